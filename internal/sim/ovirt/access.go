@@ -4,15 +4,15 @@ import "slices"
 
 // access says who may use a collection.
 type access struct {
-	// add, update and remove name the permit that each needs.
+	// add, update and remove are the permits that those operations require.
 	add, update, remove string
-	// public members are visible to every login.
+	// public is true if every user can see the collection's members.
 	public bool
-	// adminOnly refuses every filtered read, and adminOnlyList just the listing.
+	// adminOnly refuses every filtered read. adminOnlyList refuses only a filtered listing.
 	adminOnly, adminOnlyList bool
 }
 
-// writesNeed is the access of a collection whose writes all take one permit.
+// writesNeed returns the access of a collection whose writes all require one permit.
 func writesNeed(permit string) access { return access{add: permit, update: permit, remove: permit} }
 
 func (a access) forAdmins() access {
@@ -25,7 +25,7 @@ func (a access) forEveryone() access {
 	return a
 }
 
-// rights are what a login's permissions add up to.
+// rights summarizes a user's permissions.
 type rights struct {
 	// principals are the ids of the user and of the groups that the user is in.
 	principals           []string
@@ -42,12 +42,12 @@ func (e *engine) rightsOf(user *object) rights {
 		r.login = r.login || (held && slices.Contains(role.strs("_permits"), "login"))
 		r.administrator = r.administrator || (held && role.isTrue("administrative"))
 	}
-	// What Everyone holds does not count for logging in.
+	// The permissions of the group Everyone do not count for logging in.
 	r.principals = append(r.principals, everyoneID)
 	return r
 }
 
-// containers are the objects that o inherits permissions from.
+// containers returns the objects that o inherits permissions from.
 func (o *object) containers() []*object {
 	switch {
 	case o.kind == system:
@@ -69,7 +69,7 @@ func (o *object) containers() []*object {
 	return []*object{o.parent}
 }
 
-// dataCenter gives the data center that an object is in, or nil.
+// dataCenter returns the data center that an object is in, or nil.
 func (o *object) dataCenter() *object {
 	for o != nil && o.kind != dataCenters {
 		o = first(o.containers())
@@ -77,7 +77,7 @@ func (o *object) dataCenter() *object {
 	return o
 }
 
-// inheritedPermissions gives the permissions on o and on all that contains it.
+// inheritedPermissions returns the permissions on o and on every object that contains it.
 func inheritedPermissions(o *object) []*object {
 	all := o.list(permissions)
 	for _, container := range o.containers() {
@@ -102,7 +102,7 @@ func (c *call) authorize(permit string, o *object) error {
 	return errIf(!permitted, errNotAuthorized)
 }
 
-// addTarget is the object that an add needs its permit on.
+// addTarget returns the object on which an add requires its permit.
 func (c *call) addTarget(parent *object) *object {
 	if parent.kind != system {
 		return parent
@@ -117,7 +117,7 @@ func (c *call) addTarget(parent *object) *object {
 	return parent
 }
 
-// canSee reports whether a read shows o. To a filtered login the rest do not exist.
+// canSee reports whether a read shows o. For a filtered request, other objects do not exist.
 func (c *call) canSee(col *collection, o *object) bool {
 	if !c.filtered || col.access.public || col.access.adminOnly || o.parent.kind != system {
 		return true
@@ -144,8 +144,8 @@ func (c *call) mayView(o *object) bool {
 	return c.hasRoleOn(o)
 }
 
-// canViewConsumerOf reports whether the caller has a role on a VM or a template that uses o,
-// which shows o too.
+// canViewConsumerOf reports whether the caller has a role on a VM or a template that uses o. Such a role also
+// makes o visible.
 func (c *call) canViewConsumerOf(o *object) bool {
 	if !slices.Contains([]*kind{templates, clusters, dataCenters, storageDomains, vnicProfiles}, o.kind) {
 		return false
@@ -169,7 +169,7 @@ func (c *call) hasRoleOn(o *object) bool {
 	return c.hasPermission(o, func(role, _ *object) bool { return role.name() != profileEditorRole })
 }
 
-// grantToCreator gives a caller who is no administrator a role on what they made.
+// grantToCreator grants the caller a role on an object that they created, unless they are an administrator.
 func (c *call) grantToCreator(o *object, role string) {
 	if !c.rights.administrator {
 		grant(o, first(c.named(roles, role)), c.user)

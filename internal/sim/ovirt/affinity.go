@@ -97,8 +97,8 @@ func affinityGroupCollection() *collection {
 	}})
 }
 
-// mergeRule follows the engine, which keeps one of off, positive and negative: enabled
-// does nothing without positive, and positive alone enables the rule.
+// mergeRule applies a request to an affinity rule. The engine stores one of off, positive and negative, so
+// "enabled" has no effect without "positive", and "positive" alone enables the rule.
 func mergeRule(rule, sent doc) {
 	if sent.isFalse("enabled") {
 		rule.with(doc{"enabled": false, "positive": false})

@@ -1,7 +1,7 @@
 package ovirt
 
-// addEventCodes has the event that the engine writes when it has added an object of each kind.
-// It writes none for a fence agent, a storage connection or a member of an affinity group.
+// addEventCodes maps each kind to the event that the engine logs after adding such an object. The engine logs
+// none for a fence agent, a storage connection or a member of an affinity group.
 var addEventCodes = map[*kind]int{
 	affinityGroups:     10350,
 	affinityLabels:     10380,
@@ -35,7 +35,7 @@ var addEventCodes = map[*kind]int{
 	volumeProviders:    205,
 }
 
-// logAdded writes the event of a successful add. The event of a VM's part refers to the VM.
+// logAdded logs the event of a successful add. The event for a part of a VM refers to the VM.
 func (c *call) logAdded(p endpoint, o *object) {
 	if p.parent.kind == affinityGroups || p.parent.kind == affinityLabels {
 		return

@@ -2,7 +2,8 @@ package ovirt
 
 import "cmp"
 
-// A backup holds its VM's disks from its start until it is finalized. It moves no bytes.
+// backupCollection serves a VM's backups. A backup locks the VM's disks until it is finalized. It copies no
+// data.
 func backupCollection() *collection {
 	return &collection{
 		kind: backups, add: startBackup, access: writesNeed("backup_disk"),

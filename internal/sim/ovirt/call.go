@@ -28,7 +28,7 @@ type call struct {
 	rights   rights
 	filtered bool
 
-	// body is the decoded request, and shape its type.
+	// body is the decoded request, and shape is its type.
 	body  doc
 	shape *shape
 	// operation is "add", "update" or the name of an action, for messages.
@@ -37,16 +37,16 @@ type call struct {
 	job *object
 	// openJobParts counts the parts of the job that have not ended.
 	openJobParts int
-	// storageTasks marks work that the engine answers with 202.
+	// storageTasks is true if the call started storage tasks, for which the engine responds with 202.
 	storageTasks bool
 }
 
-// serve answers the call under the engine's lock.
+// serve handles the call under the engine's lock.
 func (c *call) serve() (a apiResponse) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer func() {
-		// The engine reports a crash in a command's validation in just this way.
+		// The engine reports a crash in a command's validation with this same fault.
 		if problem := recover(); problem != nil {
 			fmt.Fprintf(os.Stderr, "virtform-sim: %s %s: %v\n%s", c.method, c.path, problem, debug.Stack())
 			a = errorResponse(errValidation)
@@ -62,7 +62,7 @@ func (c *call) serve() (a apiResponse) {
 	return a
 }
 
-// withBody gives the call another body, for a command that runs another one.
+// withBody returns a copy of the call with another body, so that one command can run another.
 func (c *call) withBody(k *kind, body doc) *call {
 	inner := *c
 	inner.body, inner.shape, inner.query = body, c.model.shapeOf(k), url.Values{}
@@ -70,7 +70,7 @@ func (c *call) withBody(k *kind, body doc) *call {
 	return &inner
 }
 
-// targets tells a request for one object from a listing that holds it.
+// targets reports whether the request is for o itself, rather than for a listing that includes it.
 func (c *call) targets(o *object) bool {
 	return strings.HasSuffix(strings.TrimSuffix(c.path, "/"), o.id)
 }
@@ -101,7 +101,7 @@ func parseBool(text string, fallback bool) bool {
 	return fallback
 }
 
-// allContent reports whether the answer carries the members that cost the engine extra queries.
+// allContent reports whether the response includes the fields that cost the engine extra queries.
 func (c *call) allContent() bool {
 	return c.method != http.MethodGet || c.boolParameterOrHeader("all_content", "All-Content", false)
 }
@@ -119,7 +119,7 @@ func (c *call) decode(s *shape) (err error) {
 	return err
 }
 
-// require checks that the body has each path. "cluster.id|name" takes either member.
+// require checks that the body has each path. "cluster.id|name" accepts either field.
 func (c *call) require(paths ...string) error {
 	var missing []string
 	for _, path := range paths {
@@ -144,8 +144,8 @@ func pascal(name string) string {
 	return strings.Join(words, "")
 }
 
-// settings gives the members of the body that are stored as sent: all but references,
-// sub-collections and what is read-only.
+// settings returns the fields of the body that are stored as sent. It omits references, sub-collections and
+// read-only fields.
 func (c *call) settings(readOnly ...string) doc {
 	d := c.body.clone().drop("id", "href", "link", "actions", "status", "creation_status").drop(readOnly...)
 	for name := range d {
@@ -197,7 +197,7 @@ func checkID(id string) error {
 	return nil
 }
 
-// link copies the body's reference at path into d, if it has one. {} clears it.
+// link copies the body's reference at path, if any, into d. An empty reference, {}, clears it.
 func (c *call) link(d doc, path string, k *kind) error {
 	reference := c.body.sub(path)
 	if reference == nil {
@@ -212,7 +212,7 @@ func (c *call) link(d doc, path string, k *kind) error {
 	return err
 }
 
-// linkByID is link for the references that the engine reads by id alone: a name clears them.
+// linkByID is like link, for references that the engine reads only by id. A reference by name clears them.
 func (c *call) linkByID(d doc, path string, k *kind) error {
 	if c.body.has(path) && !c.body.has(path+".id") {
 		d.drop(path)

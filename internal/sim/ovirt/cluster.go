@@ -104,7 +104,7 @@ func hasWorkingHost(cluster *object) bool {
 	})
 }
 
-// completeCluster fills in the defaults that depend on other members.
+// completeCluster fills in the defaults that depend on other fields.
 func (c *call) completeCluster(d doc, dataCenterLevel int64) {
 	if !d.has("version") {
 		d.set("version", level(dataCenterLevel))
@@ -165,11 +165,12 @@ func checkClusterRemovable(_ *call, cluster *object) error {
 	return nil
 }
 
-// exclusiveRoles are the roles that one network of a cluster has, and the management
-// network takes when no other does.
+// exclusiveRoles are the roles that exactly one network of a cluster has. The management network has each role
+// that no other network has.
 var exclusiveRoles = []string{"management", "display", "migration", "default_route"}
 
-// A cluster's network has the id of the data center's network that it attaches.
+// clusterNetworkCollection serves a cluster's networks. Each has the id of the data center's network that it
+// attaches.
 func clusterNetworkCollection() *collection {
 	return &collection{
 		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork, access: writesNeed("assign_cluster_network"),
@@ -241,8 +242,8 @@ func detachNetwork(c *call, attached *object) error {
 	return err
 }
 
-// clusterNetworksChanged hands unclaimed roles to the management network, and has the
-// hosts checked for required networks.
+// clusterNetworksChanged assigns the unassigned roles to the management network, and schedules a check of the
+// hosts' required networks.
 func (c *call) clusterNetworksChanged(cluster *object) {
 	var assigned []string
 	for _, attached := range cluster.list(clusterNetworks) {

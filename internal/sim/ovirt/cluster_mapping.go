@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// errNullField is how the engine reports a mapper that reads a member which was not sent.
+// errNullField is the engine's response when one of its mappers reads a field that was not sent.
 var errNullField = &fault{status: http.StatusInternalServerError, reason: operationFailed}
 
-// mapCluster corrects a merged change where the engine does not merge member by member.
+// mapCluster corrects a merged change in the places where the engine does not merge field by field.
 func (c *call) mapCluster(ch change) error {
 	before := ch.before
 	if ch.isNew() {
@@ -57,7 +57,8 @@ func (c *call) mapFencingPolicy(ch change) error {
 	return nil
 }
 
-// mapCustomValue reads a value only beside a choice of "custom", which in turn needs the value.
+// mapCustomValue reads a value only if the request also sets its choice to "custom". That choice requires the
+// value.
 func (c *call) mapCustomValue(ch change, before doc, choice, value string) error {
 	switch {
 	case !c.body.has(choice):
@@ -70,8 +71,8 @@ func (c *call) mapCustomValue(ch change, before doc, choice, value string) error
 	return nil
 }
 
-// mapSchedulingProperties lays the request over the stored properties and the policy's own, and
-// silently drops those that the policy's units do not know.
+// mapSchedulingProperties merges the request over the stored properties and the policy's own. It silently drops
+// properties that the policy's units do not know.
 func (c *call) mapSchedulingProperties(ch change) {
 	const path = "custom_scheduling_policy_properties.property"
 	policy := c.find(schedulingPolicies, ch.str("scheduling_policy.id"))

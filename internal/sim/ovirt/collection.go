@@ -7,34 +7,34 @@ import (
 	"unicode/utf8"
 )
 
-// collection is the endpoints of one kind at one place in the API. An operation whose
-// function is nil is not modelled.
+// collection holds the handlers for one kind at one path of the API. An operation whose function is nil is not
+// modelled.
 type collection struct {
 	*kind
 	// segmentOverride replaces the kind's segment in the URL.
 	segmentOverride string
 
-	// list gives the members. The default is the parent's children of this kind.
+	// list returns the members. The default is the parent's children of this kind.
 	list func(c *call, parent *object) []*object
-	// findsUnlisted marks a collection that finds any object of its kind by id, listed there or not.
+	// findsUnlisted is true if the collection finds any object of its kind by id, even one that it does not list.
 	findsUnlisted bool
-	// view completes a copy of an object's doc for an answer.
+	// view completes a copy of an object's doc for a response.
 	view   func(c *call, o *object, d doc)
 	add    func(c *call, parent *object) (*object, error)
 	update func(c *call, o *object) error
 	remove func(c *call, o *object) error
-	// detach is remove for a list whose members live elsewhere.
+	// detach replaces remove in a collection whose members are stored elsewhere.
 	detach   func(c *call, parent, o *object) error
 	actions  map[string]action
 	children []*collection
 
-	// search has the fields that a search may name, beside the common ones. Without it
-	// the collection ignores searches.
+	// search has the fields that a search may name, besides the common ones. If it is nil, the collection ignores
+	// searches.
 	search searchFields
 	access access
-	// jobs marks a collection whose add, update and remove each make a job.
+	// jobs is true if add, update and remove each create a job.
 	jobs bool
-	// addReturnsOK marks an add that answers 200 instead of 201.
+	// addReturnsOK is true if an add responds with 200 instead of 201.
 	addReturnsOK bool
 }
 
@@ -63,13 +63,13 @@ func (col *collection) member(c *call, parent *object, id string) *object {
 	return first(filter(col.list(c, parent), func(o *object) bool { return o.id == id }))
 }
 
-// readOnlyList is a read-only collection of col's objects, listed elsewhere.
+// readOnlyList returns a read-only collection that shows the objects from list in the same way as col.
 func (col *collection) readOnlyList(list func(c *call, parent *object) []*object) *collection {
 	return &collection{kind: col.kind, list: list, view: col.view, search: col.search, access: col.access}
 }
 
-// nestedUnder is col again below the object that its members' reference at path names. What
-// is added there belongs to that object.
+// nestedUnder returns a copy of col to nest under another object. It lists the members whose reference at path
+// names that object, and sets that reference on the members that it adds.
 func (col *collection) nestedUnder(path string) *collection {
 	nested := *col
 	nested.list = func(_ *call, parent *object) []*object { return parent.referrers(col.kind, path) }
@@ -80,11 +80,11 @@ func (col *collection) nestedUnder(path string) *collection {
 	return &nested
 }
 
-// rules describe a kind whose add, update and remove are synchronous and plain.
+// rules describes a kind whose add, update and remove are simple and synchronous.
 type rules struct {
 	required []string
 	defaults doc
-	// readOnly members are parsed and ignored, and so are createOnly ones in an update.
+	// readOnly fields are parsed and ignored. createOnly fields are ignored in an update.
 	readOnly   []string
 	createOnly []string
 	// secrets are stored and never sent.
@@ -93,10 +93,10 @@ type rules struct {
 	links map[string]*kind
 	// check validates and completes a change.
 	check func(c *call, ch change) error
-	// afterStore follows a change that was made.
+	// afterStore runs after a change is stored.
 	afterStore  func(c *call, o *object, ch change)
 	checkRemove func(c *call, o *object) error
-	// afterRemove follows a removal, to clear what pointed at the object.
+	// afterRemove runs after a removal, to clear the references to the object.
 	afterRemove func(c *call, o *object)
 }
 
@@ -104,7 +104,7 @@ type rules struct {
 type change struct {
 	doc
 	parent *object
-	// self is the stored object and before its content. Both are nil in an add.
+	// self is the stored object, and before is its content. Both are nil in an add.
 	self   *object
 	before doc
 }
@@ -122,7 +122,7 @@ func (ch change) nameTaken(k *kind, scope ...string) bool {
 	})
 }
 
-// apply gives col the add, update and remove that follow from the rules.
+// apply sets col's add, update and remove handlers from the rules, and returns col.
 func (r rules) apply(col *collection) *collection {
 	col.add = func(c *call, parent *object) (*object, error) {
 		if err := c.require(r.required...); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// AllGuests stands, in SetGuest, for every VM that has no behaviour of its own.
+// AllGuests is the name to pass to SetGuest for every VM that has no behaviour of its own.
 const AllGuests = ""
 
 // SetGuest sets how a guest behaves, by its VM's id or name. The VM need not exist yet.
@@ -17,7 +17,7 @@ func (s *Simulator) SetGuest(vm string, guest Guest) {
 	s.locked(func(e *engine) { e.guests[vm] = guest })
 }
 
-// History tells what has happened to a VM.
+// History returns what has happened to a VM.
 func (s *Simulator) History(vmID string) History {
 	var history History
 	s.locked(func(e *engine) {
@@ -32,13 +32,13 @@ func (s *Simulator) History(vmID string) History {
 // Restarts counts a VM's boots after its first.
 func (s *Simulator) Restarts(vmID string) int { return max(0, len(s.History(vmID).Boots)-1) }
 
-// FailNext makes the next work of a kind fail after its request was accepted. The reason
-// appears where the engine puts it: in an event, and nowhere else.
+// FailNext makes the next work of a kind fail after its request was accepted. As in the engine, the reason
+// appears only in an event.
 func (s *Simulator) FailNext(w Work, reason string) {
 	s.locked(func(e *engine) { e.failures[w] = append(e.failures[w], reason) })
 }
 
-// ClearFailures forgets the failures that FailNext queued and no work has met.
+// ClearFailures discards the failures that FailNext queued and that have not happened yet.
 func (s *Simulator) ClearFailures() {
 	s.locked(func(e *engine) { clear(e.failures) })
 }
@@ -76,7 +76,7 @@ func (s *Simulator) Pause(vmID string) {
 	})
 }
 
-// StartBackup starts a backup of a VM, which holds it until end is called.
+// StartBackup starts a backup of a VM. The backup locks the VM until end is called.
 func (s *Simulator) StartBackup(vmID string) (end func() error, err error) {
 	path := "/vms/" + vmID + "/backups"
 	body, err := s.Admin(http.MethodPost, path, "")
@@ -92,8 +92,9 @@ func (s *Simulator) StartBackup(vmID string) (end func() error, err error) {
 	}, json.Unmarshal(body, &backup)
 }
 
-// AddUser adds a login that is no administrator's, and gives its environment. It has
-// PowerUserRole on the data center Default: enough to make VMs and disks, and to manage those.
+// AddUser adds a user who is not an administrator, and returns the environment variables to log in as that user.
+// The user has PowerUserRole on the data center Default, which is enough to create VMs and disks and to manage
+// those.
 func (s *Simulator) AddUser(name string) map[string]string {
 	s.locked(func(e *engine) {
 		user := e.register(users, e.addDirectoryUser(name))
@@ -110,7 +111,7 @@ func (s *Simulator) BlockTransferURLs(host, proxy bool) {
 	s.locked(func(e *engine) { e.blockedPaths[hostImagePath], e.blockedPaths[proxyImagePath] = host, proxy })
 }
 
-// DiskContent gives the bytes that were uploaded to a disk.
+// DiskContent returns the bytes that were uploaded to a disk.
 func (s *Simulator) DiskContent(diskID string) []byte {
 	var data []byte
 	s.locked(func(e *engine) {
@@ -120,7 +121,7 @@ func (s *Simulator) DiskContent(diskID string) []byte {
 	return data
 }
 
-// mustFind panics on a wrong id, which is a mistake in the calling test.
+// mustFind panics on an unknown id, which is a mistake in the calling test.
 func (e *engine) mustFind(k *kind, id string) *object {
 	o := e.find(k, id)
 	if o == nil {
@@ -139,7 +140,7 @@ func Locked() server.Fault {
 // ExpiredToken ends every session just before the request, which then gets the engine's 401.
 func (s *Simulator) ExpiredToken() server.Fault { return server.Before(s.ExpireTokens) }
 
-// InvalidGrantPage is the HTML page that some engines answer an expired token with.
+// InvalidGrantPage responds with the HTML page that some engines send for an expired token.
 func InvalidGrantPage() server.Fault {
 	return server.Respond(http.StatusUnauthorized, "text/html;charset=UTF-8",
 		"<html><head><title>Error</title></head><body>invalid_grant: The provided authorization grant for the auth code has expired.</body></html>")

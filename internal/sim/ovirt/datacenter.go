@@ -64,8 +64,8 @@ func afterDataCenterStored(c *call, dataCenter *object, ch change) {
 	c.addDefaultProfile(network, c.wellKnownID(vnicProfiles, "0000000a-000a-000a-000a-000000000398"))
 }
 
-// wellKnownID gives the fixed id that a fresh engine has for the first object of a kind.
-// Later objects get "", and so a random one.
+// wellKnownID returns the fixed id that a fresh engine has for the first object of a kind. For later objects it
+// returns "", so they get a random id.
 func (e *engine) wellKnownID(k *kind, id string) string {
 	if e.seeding && e.find(k, id) == nil {
 		return id
@@ -118,7 +118,7 @@ func checkDataCenterRemovable(c *call, dataCenter *object) error {
 	)
 }
 
-// clearDataCenter takes its domains and networks with it, and leaves its clusters without one.
+// clearDataCenter removes a data center's domains and networks, and leaves its clusters without a data center.
 func clearDataCenter(c *call, dataCenter *object) {
 	for _, domain := range dataCenter.referrers(storageDomains, "data_center") {
 		c.forgetDomain(domain)

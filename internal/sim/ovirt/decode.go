@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// decodeJSON reads a body as strictly as the engine: whatever is wrong, the answer is the
-// same and names no member.
+// decodeJSON reads a body as strictly as the engine does. Every mistake gets the same fault, which names no
+// field.
 func decodeJSON(data []byte, s *shape) (doc, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -33,7 +33,7 @@ func decodeXML(data []byte, s *shape) (doc, error) {
 func decodeObject(raw map[string]any, s *shape) (doc, error) {
 	d := doc{}
 	if s.listKey != "" {
-		// An empty list has to replace the stored one, where an empty doc would merge.
+		// An empty list must replace the stored one, whereas an empty doc would be merged into it.
 		d[s.listKey], _ = decodeList(nil, s.fields[s.listKey].shape.items)
 	}
 	for name, rawValue := range raw {
@@ -136,7 +136,7 @@ type xmlElement struct {
 	Text       string       `xml:",chardata"`
 }
 
-// fields gives the element as JSON would have it.
+// fields returns the element in the form that decoding JSON produces.
 func (x xmlElement) fields(s *shape) map[string]any {
 	raw := map[string]any{}
 	for _, attribute := range x.Attributes {

@@ -33,7 +33,7 @@ func (e *engine) addDirectoryGroup(name string) {
 	e.directory.create(directoryGroups, doc{"id": hexID(name), "name": name, "namespace": "*"})
 }
 
-// register gives the engine's user or group for a directory entry, making it if need be.
+// register returns the engine's user or group for a directory entry, and creates it if necessary.
 func (e *engine) register(k *kind, entry *object) *object {
 	if existing := first(e.where(k, "_entry.id", entry.id)); existing != nil {
 		return existing

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	// blockExtent is the unit in which block storage hands out space.
+	// blockExtent is the unit in which block storage allocates space.
 	blockExtent = 128 * mib
 	fileBlock   = 4 << 10
 	blockLimit  = 8192 * gib
 )
 
 var (
-	// imageSettings are the members that a direct LUN does not have.
+	// imageSettings are the fields that a direct LUN does not have.
 	imageSettings = []string{"format", "sparse", "wipe_after_delete", "provisioned_size"}
-	// readOnlyDiskFields are parsed in a body and not stored as sent.
+	// readOnlyDiskFields are parsed in a body but not stored as sent.
 	readOnlyDiskFields = slices.Concat(attachmentSettings, []string{
 		"name", "alias", "comment", "active", "logical_name", "image_id", "initial_size", "actual_size", "total_size",
 		"qcow_version", "backup_mode", "storage_type", "lun_storage", "external_disk",
@@ -71,7 +71,7 @@ func vmsOf(disk *object) []*object {
 
 func isTemplateDisk(disk *object) bool { return len(attachmentsOf(disk)) > len(vmsOf(disk)) }
 
-// runningVMsUsing gives the running VMs that have the disk plugged.
+// runningVMsUsing returns the running VMs that have the disk plugged.
 func runningVMsUsing(disk *object) []*object {
 	return filter(vmsOf(disk), func(vm *object) bool {
 		return !vm.is("status", "down", "image_locked") && vm.child(diskAttachments, disk.id).isTrue("active")
@@ -99,7 +99,7 @@ func checkNotLocked(list []*object) error {
 	return conflictIf(len(locked) > 0, ": The following disks are locked: %s. Please try again in a few minutes.", listNames(locked))
 }
 
-// checkDiskAvailable refuses work on a disk that other work holds.
+// checkDiskAvailable refuses work on a disk that other work has locked.
 func checkDiskAvailable(disk *object) error {
 	return cmp.Or(disk.checkCanLock(), checkNotLocked([]*object{disk}))
 }
@@ -121,8 +121,8 @@ func addFloatingDisk(c *call, _ *object) (*object, error) {
 	return disk, err
 }
 
-// addDisk makes the disk that the body describes, for a VM or floating. An image is
-// locked until createImage has finished it.
+// addDisk creates the disk that the body describes. vm is nil for a floating disk. An image stays locked until
+// createImage has finished it.
 func (c *call) addDisk(vm *object) (*object, error) {
 	d := build(doc{"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none"})
 	d.merge(c.settings(slices.Concat(readOnlyDiskFields, imageSettings)...))
@@ -209,7 +209,7 @@ func (c *call) checkDiskProfile(d doc, domain *object) error {
 	return badRequestIf(profile != nil && !profile.is("storage_domain.id", domain.id), "The Disk Profile doesn't match the Storage Domain.")
 }
 
-// roundSize is the size that the host reports back.
+// roundSize returns the disk's size as the host reports it, rounded up to the storage's unit.
 func roundSize(disk doc, domain *object) int64 {
 	unit := int64(fileBlock)
 	if isBlock(domain.doc) && disk.is("format", "raw") {
@@ -218,7 +218,7 @@ func roundSize(disk doc, domain *object) int64 {
 	return (disk.num("provisioned_size") + unit - 1) / unit * unit
 }
 
-// checkNewImage has the rules for putting an image on a domain.
+// checkNewImage checks that an image can be put on a domain.
 func (c *call) checkNewImage(d doc, domain, dataCenter *object) error {
 	size := d.num("provisioned_size")
 	return cmp.Or(
@@ -283,7 +283,8 @@ func (c *call) createImage(disk *object, ready func()) {
 	})
 }
 
-// exceedsInitialSizeLimit is the host's check of a block volume: the virtual size and a tenth, in whole extents.
+// exceedsInitialSizeLimit is the host's check of a block volume. The limit is 110% of the virtual size, rounded
+// up to whole extents.
 func exceedsInitialSizeLimit(disk *object) bool {
 	limit := (disk.num("provisioned_size")*11/10 + blockExtent - 1) / blockExtent * blockExtent
 	return isBlock(domainsOf(disk)[0].doc) && disk.num("_initial_size") > limit
@@ -305,7 +306,7 @@ func removeDisk(c *call, disk *object) error {
 	return err
 }
 
-// checkOwnersIdle refuses work on a disk while one of its VMs is held or in preview.
+// checkOwnersIdle refuses work on a disk while one of its VMs is locked or previewing a snapshot.
 func checkOwnersIdle(disk *object) error {
 	for _, vm := range vmsOf(disk) {
 		if err := cmp.Or(vm.checkCanShare(), checkNotImageLocked(vm), checkNotInPreview(vm)); err != nil {
@@ -315,7 +316,7 @@ func checkOwnersIdle(disk *object) error {
 	return nil
 }
 
-// destroyDisk locks an image until its removal ends.
+// destroyDisk deletes a disk. An image stays locked until its removal ends.
 func (c *call) destroyDisk(disk *object) {
 	if disk.is("storage_type", "lun") {
 		dropDisk(disk)

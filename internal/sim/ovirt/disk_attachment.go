@@ -61,8 +61,8 @@ func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
 	return attach(vm, disk, settings), nil
 }
 
-// attachNew plugs the disk into a running VM only after its image is ready, and a
-// failure to do so is just an event.
+// attachNew creates a disk and attaches it. A running VM gets the disk plugged only after its image is ready,
+// and a failure to plug it is reported only in an event.
 func (c *call) attachNew(vm *object, settings doc) (*object, error) {
 	if err := vm.checkCanShare(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (c *call) attachNew(vm *object, settings doc) (*object, error) {
 	return attachment, nil
 }
 
-// legacyDiskInterface is the one of IDE and SATA that a VM's chipset has.
+// legacyDiskInterface returns "ide" or "sata", whichever the VM's chipset has.
 func legacyDiskInterface(vm doc) string {
 	if vm.is("bios.type", "i440fx_sea_bios") {
 		return "ide"
@@ -114,8 +114,8 @@ func checkHotPluggable(attachment doc) error {
 	return badRequestIf(!attachment.is("interface", "virtio", "virtio_scsi"), "Hot plug is not supported for the %s interface.", attachment.str("interface"))
 }
 
-// updateAttachment plugs or unplugs first, as a command of its own, so it can half succeed.
-// The disk is updated in any case, and so reads locked for a while.
+// updateAttachment first plugs or unplugs the disk as a separate command, so it can partly succeed. It always
+// updates the disk too, so the disk is locked for a while.
 func updateAttachment(c *call, attachment *object) error {
 	vm, disk := attachment.parent, attachment.linked("disk", disks)
 	if c.body.has("active") && c.body.differs(attachment.doc, "active") {

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// A backup appliance attaches a snapshot of another VM's disk. The attachment has the id of that
-// disk, and only the simulator's own member _snapshot tells it from an ordinary one.
-
+// checkSnapshotOf checks that a snapshot of a disk can be attached, as a backup appliance does with another VM's
+// disk. The attachment has the id of that disk, and only the simulator's own field _snapshot distinguishes it
+// from an ordinary one.
 func checkSnapshotOf(disk *object, snapshotID string) error {
 	snapshot := disk.engine.find(snapshots, snapshotID)
 	if snapshot == nil || !slices.Contains(snapshot.column("_disks", "id"), disk.id) {

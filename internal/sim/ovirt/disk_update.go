@@ -9,11 +9,11 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// attachmentSettings are the members of an attachment that need the disk out of use.
+// attachmentSettings are the fields of an attachment that can change only while the disk is not in use.
 var attachmentSettings = []string{"interface", "bootable", "read_only", "pass_discard", "uses_scsi_reservation"}
 
-// updateDisk changes a disk, and with it one attachment if that is given. It is always
-// asynchronous: the answer still has the old values.
+// updateDisk changes a disk, and also the attachment unless that is nil. It is always asynchronous, so the
+// response still has the old values.
 func (c *call) updateDisk(disk *object, sent doc, attachment *object, desiredAttachment doc) error {
 	inner := c.withBody(disks, sent)
 	desired := disk.clone().merge(inner.settings(readOnlyDiskFields...).drop("format", "sparse", "content_type"))
@@ -87,7 +87,7 @@ func (c *call) checkImageUpdate(disk *object, desired doc) error {
 	)
 }
 
-// targetOf gives the domain that a move or a copy names, and the disk as it will be there.
+// targetOf returns the domain that a move or a copy names, and the disk as it will be there.
 func (c *call) targetOf(disk *object) (*object, doc, error) {
 	if err := c.require("storage_domain.id|name"); err != nil {
 		return nil, nil, err
@@ -105,7 +105,7 @@ func (c *call) targetOf(disk *object) (*object, doc, error) {
 	return domain, relocated, cmp.Or(checkDiskAvailable(disk), checkOwnersIdle(disk), checkDomainsActive([]*object{disk}), c.checkNewImage(relocated, domain, disk.dataCenter()))
 }
 
-// convertFor makes a raw sparse image cow, since block storage cannot hold it as it is.
+// convertFor changes a raw sparse image to cow on block storage, which cannot hold raw sparse images.
 func convertFor(disk doc, domain *object) {
 	if isBlock(domain.doc) && disk.is("format", "raw") && disk.isTrue("sparse") {
 		disk.set("format", "cow")
@@ -140,7 +140,7 @@ func moveDisk(c *call, disk *object) error {
 	return nil
 }
 
-// copyDisk gives a template's disk another home, and makes a new disk of any other.
+// copyDisk copies a template's disk to another domain under the same id. A copy of any other disk is a new disk.
 func copyDisk(c *call, disk *object) error {
 	domain, relocated, err := c.targetOf(disk)
 	if err != nil {

@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// doc is an API object in the shape it has on the wire. A member is a string (as the
+// doc is an API object in the shape it has on the wire. A field is a string (as the
 // engine also writes integers and booleans), a float64, a timestamp, a doc, a []doc or a
-// []string. Members whose name starts with "_" are the simulator's own and never sent.
+// []string. Fields whose name starts with "_" are the simulator's own and never sent.
 //
-// A path names a member at any depth: "cpu.topology.cores".
+// A path names a field at any depth: "cpu.topology.cores".
 type doc map[string]any
 
 // timestamp is a date in epoch milliseconds.
@@ -27,7 +27,7 @@ const (
 	tib int64 = 1 << 40
 )
 
-// build makes a doc from paths and Go values.
+// build creates a doc from paths and Go values.
 func build(fields doc) doc { return doc{}.with(fields) }
 
 // with sets several paths and returns d.
@@ -72,7 +72,7 @@ func fieldAs[T any](d doc, path string) T {
 	return value
 }
 
-// column gives one member of each doc in a list.
+// column returns one field of each doc in a list.
 func (d doc) column(list, path string) []string {
 	var values []string
 	for _, item := range d.docs(list) {
@@ -81,7 +81,7 @@ func (d doc) column(list, path string) []string {
 	return values
 }
 
-// set stores a value at path, making the docs above it. A nil value removes the member.
+// set stores a value at path, and creates the docs above it. A nil value removes the field.
 func (d doc) set(path string, value any) {
 	value = toDocValue(value)
 	name, rest, nested := strings.Cut(path, ".")
@@ -97,7 +97,7 @@ func (d doc) set(path string, value any) {
 	}
 }
 
-// toDocValue gives a copy of a Go value in the form that a doc holds.
+// toDocValue returns a copy of a Go value in the form that a doc holds.
 func toDocValue(value any) any {
 	switch v := value.(type) {
 	case bool:
@@ -139,7 +139,7 @@ func (d doc) drop(paths ...string) doc {
 	return d
 }
 
-// copyFrom makes the paths exactly what they are in source, absent ones too, and returns d.
+// copyFrom copies the paths from source, removes those that source lacks, and returns d.
 func (d doc) copyFrom(source doc, paths ...string) doc {
 	for _, path := range paths {
 		d.set(path, source.get(path))
@@ -147,11 +147,11 @@ func (d doc) copyFrom(source doc, paths ...string) doc {
 	return d
 }
 
-// only gives a new doc with just these paths.
+// only returns a new doc with just these paths.
 func (d doc) only(paths ...string) doc { return doc{}.copyFrom(d, paths...) }
 
-// merge lays other over d and returns d. Docs merge member by member, and lists are
-// replaced whole, as in the engine's PUT.
+// merge merges other into d and returns d. As in the engine's PUT, docs merge field by field and lists are
+// replaced whole.
 func (d doc) merge(other doc) doc {
 	for name, value := range other {
 		if theirs, ok := value.(doc); ok && d.sub(name) != nil {
@@ -169,7 +169,7 @@ func (d doc) differs(other doc, paths ...string) bool {
 }
 
 // isBlank reports whether a value holds nothing but empty docs and lists, like the {} that
-// clears a member.
+// clears a field.
 func isBlank(value any) bool {
 	switch v := value.(type) {
 	case doc:

@@ -10,11 +10,11 @@ import (
 	"time"
 )
 
-// xmlAttributes are the members that XML writes as attributes.
+// xmlAttributes are the fields that XML writes as attributes.
 var xmlAttributes = []string{"href", "id", "rel"}
 
-// sentFields gives the names of the members that go on the wire, in a stable order.
-// An empty list is left out, which makes its wrapper {}.
+// sentFields returns the names of the fields that are sent, in a stable order. An empty list is omitted, so its
+// wrapper is sent as {}.
 func sentFields(d doc) []string {
 	names := make([]string, 0, len(d))
 	for name, value := range d {
@@ -26,7 +26,7 @@ func sentFields(d doc) []string {
 	return names
 }
 
-// writeJSON writes a value in the engine's own layout, so that answers have real sizes.
+// writeJSON writes a value in the engine's own layout, so that responses have real sizes.
 func writeJSON(out *bytes.Buffer, value any, indent string) {
 	switch v := value.(type) {
 	case doc:
@@ -134,7 +134,7 @@ func writeAll(out *bytes.Buffer, texts ...string) {
 	}
 }
 
-// plural gives the root element of an XML list.
+// plural returns the root element of an XML list.
 func plural(element string) string {
 	if stem, ok := strings.CutSuffix(element, "y"); ok {
 		return stem + "ies"

@@ -16,7 +16,7 @@ type engine struct {
 
 	mu     sync.Mutex
 	closed bool
-	// root is the parent of every top-level object, and directory that of the accounts.
+	// root is the parent of every top-level object, and directory is the parent of the accounts.
 	root, directory *object
 	index           map[indexKey]*bucket
 	serial          int64
@@ -29,19 +29,20 @@ type engine struct {
 	jobEnded  *sync.Cond
 	lastEvent int
 
-	// While seeding, background steps queue up to run without delay, and leave no record.
+	// While seeding is true, background steps queue up in seedSteps to run without delay, and leave no jobs or
+	// events.
 	seeding   bool
 	seedSteps []func()
 
-	// What tests set and read.
+	// Tests set and read these fields through the Simulator.
 	failures     map[Work][]string
 	guests       map[string]Guest
 	histories    map[string]*History
 	blockedPaths map[string]bool
 
-	// leases has the guests' addresses by MAC.
+	// leases maps each MAC address to its guest's IP address.
 	leases map[string]string
-	// unformattedDomains has, by path or LUN, the ids of domains that were removed and not formatted.
+	// unformattedDomains maps a path or LUN to the id of a domain that was removed from it without formatting.
 	unformattedDomains map[string]string
 }
 
@@ -57,7 +58,7 @@ func newEngine(r release, s *server.Server) *engine {
 	return e
 }
 
-// apiCollection is the tree of everything that the simulator serves.
+// apiCollection returns the tree of everything that the simulator serves.
 func apiCollection() *collection {
 	return &collection{kind: system, view: viewAPI, access: access{public: true}, children: []*collection{
 		vmCollection(), templateCollection(), instanceTypeCollection(), poolCollection(), osTypeCollection(),

@@ -10,13 +10,13 @@ import (
 // fault is an error as the engine reports it.
 type fault struct {
 	status int
-	// reason is empty in an answer that has no fault body.
+	// reason is empty if the response has no fault body.
 	reason string
 	detail string
-	// refusal marks a command's validation message, which the engine prefixes with the
-	// operation and puts in brackets.
+	// refusal is true for a command's validation message, which the engine prefixes with the operation and puts in
+	// brackets.
 	refusal bool
-	// contentType marks a detail that is the whole body.
+	// contentType is set if detail is the whole body.
 	contentType string
 }
 
@@ -38,7 +38,7 @@ var (
 	errFollow        = errorPage(http.StatusInternalServerError)
 )
 
-// errorPage is the application server's own page, for errors that reach no resource.
+// errorPage returns the application server's own page, for errors that reach no resource.
 func errorPage(status int) *fault { return errorPageWithMessage(status, http.StatusText(status)) }
 
 func errorPageWithMessage(status int, message string) *fault {
@@ -63,7 +63,8 @@ func conflict(format string, args ...any) error {
 	return &fault{status: http.StatusConflict, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true}
 }
 
-// badRequestIf and conflictIf let a command list its rules in one cmp.Or, which gives the first broken.
+// badRequestIf returns nil unless the rule is broken. Like conflictIf, it lets a command list its rules in one
+// cmp.Or, which returns the first error.
 func badRequestIf(broken bool, format string, args ...any) error {
 	if broken {
 		return badRequest(format, args...)
@@ -85,17 +86,17 @@ func errIf(broken bool, err error) error {
 	return nil
 }
 
-// rejected is a 400 from the REST layer, before any command ran.
+// rejected returns a 400 from the REST layer, which the engine sends before any command runs.
 func rejected(reason, format string, args ...any) error {
 	return &fault{status: http.StatusBadRequest, reason: reason, detail: fmt.Sprintf(format, args...)}
 }
 
-// entityNotFound is about something that a request's body names.
+// entityNotFound returns the 404 for a missing object that a request's body names.
 func entityNotFound(what string) error {
 	return &fault{status: http.StatusNotFound, reason: operationFailed, detail: "Entity not found: " + what}
 }
 
-// notModelled answers for what a real engine can do and the simulator cannot.
+// notModelled returns the 501 for something that a real engine can do and the simulator cannot.
 func notModelled(what string) error {
 	return &fault{status: http.StatusNotImplemented, reason: "Not Implemented", detail: "virtform-sim does not model " + what}
 }
@@ -108,7 +109,8 @@ func asFault(err error) *fault {
 	return &fault{status: http.StatusInternalServerError, reason: operationFailed, detail: err.Error()}
 }
 
-// withOperation completes a refusal with the operation that met it, such as "add VM".
+// withOperation adds the name of the operation, such as "add VM", to a refusal. It returns other errors
+// unchanged.
 func withOperation(operation string, err error) error {
 	if err == nil || !asFault(err).refusal {
 		return err

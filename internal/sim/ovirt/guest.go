@@ -39,13 +39,13 @@ type Boot struct {
 	Time time.Time
 	// Initialized is "cloud_init", "sysprep" or "ignition" if this boot initialized the guest.
 	Initialized string
-	// Initialization is the JSON of what it was given then, password included.
+	// Initialization is the JSON of the settings that initialized the guest, including the password.
 	Initialization          string
 	Memory                  int64
 	Sockets, Cores, Threads int64
 	BootOrder               []string
 	CD                      string
-	// DiskSizes has the plugged disks by alias, and Profiles each NIC's profile id by name.
+	// DiskSizes maps each plugged disk's alias to its size. Profiles maps each NIC's name to its profile id.
 	DiskSizes map[string]int64
 	Profiles  map[string]string
 }
@@ -77,8 +77,8 @@ func bootGuest(vm *object) {
 	removeAll(vm.list(reportedDevices))
 }
 
-// reportAddressesLater has the guest's agent tell the engine of its interfaces. The
-// rows stay after a shutdown, until the next boot.
+// reportAddressesLater schedules the guest agent's report of its interfaces. The reported devices remain after a
+// shutdown, until the next boot.
 func (e *engine) reportAddressesLater(vm *object) {
 	guest, boots := e.guestOf(vm), len(vm.state.history.Boots)
 	if guest.NoAddress || !slices.ContainsFunc(vm.list(diskAttachments), isBootDisk) {
@@ -117,8 +117,8 @@ func (e *engine) reportAddresses(vm *object, leased bool) {
 	vm.update(doc{"fqdn": cmp.Or(vm.state.delivered.str("host_name"), vm.name())})
 }
 
-// addressesOf gives an interface its static addresses if it was initialized with some,
-// or else a lease that its MAC keeps.
+// addressesOf returns an interface's static addresses if it was initialized with any. Otherwise it returns a
+// lease, which stays with the MAC address.
 func (e *engine) addressesOf(vm *object, name, mac string, leased bool) []doc {
 	digits := strings.ReplaceAll(mac, ":", "")
 	linkLocal := doc{"address": "fe80::1" + digits[9:] + ":" + "f" + digits[6:9], "version": "v6"}
@@ -149,5 +149,5 @@ func guestAddresses(vm *object) []string {
 	return addresses
 }
 
-// hexID is the id that the engine gives to things that have only a name.
+// hexID returns the id that the engine derives for an object that has only a name.
 func hexID(name string) string { return hex.EncodeToString([]byte(name)) }

@@ -47,7 +47,7 @@ func startWith(t *testing.T, options ovirt.Options) *engine {
 	return e.loggedInAs(ovirt.Username)
 }
 
-// with gives a client that also sends a header.
+// with returns a client that also sends a header.
 func (e *engine) with(name, value string) *engine {
 	other := *e
 	other.header = e.header.Clone()
@@ -61,7 +61,7 @@ func (e *engine) loggedInAs(username string) *engine {
 	return e.with("Authorization", r.Header.Get("Authorization"))
 }
 
-// freeze makes work that starts from now on last, so that a test can look at it midway.
+// freeze keeps work that starts from now on from ending, so that a test can inspect it midway.
 func (e *engine) freeze() {
 	e.frozen = true
 	e.Jobs.SetTaskTime(time.Hour)
@@ -103,7 +103,7 @@ func (e *engine) send(method, url, body string) apiResponse {
 	return apiResponse{e: e, request: method + " " + r.URL.RequestURI(), status: response.StatusCode, header: response.Header, text: string(text)}
 }
 
-// ok is do for a request that must succeed.
+// ok is like do, for a request that must succeed.
 func (e *engine) ok(request, body string) apiResponse {
 	e.t.Helper()
 	a := e.do(request, body)
@@ -118,7 +118,7 @@ func (e *engine) get(path string) apiResponse {
 	return e.ok("GET "+path, "")
 }
 
-// refusal is a request that must fail with a status, and with these words in the answer.
+// refusal is a request that must fail with a status, and with these words in the response.
 type refusal struct {
 	request, body string
 	status        int
@@ -180,7 +180,7 @@ func (a apiResponse) says(words string) apiResponse {
 	return a
 }
 
-// has checks fields, each written "path=value". An absent member reads "-", and "#" in a
+// has checks fields, each written "path=value". An absent field reads "-", and "#" in a
 // path counts a list.
 func (a apiResponse) has(expectations ...string) apiResponse {
 	a.e.t.Helper()

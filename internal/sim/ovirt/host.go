@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// The simulator connects to no host, so a login works unless it is given one of these.
+// The simulator never connects to a host. An SSH login succeeds unless it uses one of these values.
 const (
 	// UnreachableHostSuffix ends the address of a host that SSH cannot reach.
 	UnreachableHostSuffix = ".invalid"
@@ -29,7 +29,7 @@ func hostDefaults() doc {
 	}
 }
 
-// hostHardware is what every host reports once it is installed. It has room for 1,000 VMs.
+// hostHardware returns what every host reports once it is installed. It has room for 1,000 VMs.
 func hostHardware() doc {
 	return doc{
 		"cpu":    doc{"name": "Simulated CPU", "speed": 2800.0, "type": hostCPUType, "topology": doc{"sockets": 2, "cores": 32, "threads": 2}},
@@ -124,7 +124,7 @@ func checkHost(c *call, ch change) error {
 	)
 }
 
-// logIn is the SSH check that the engine makes before it answers.
+// logIn simulates the SSH check that the engine makes before it responds.
 func (c *call) logIn(address string) error {
 	password := cmp.Or(c.body.str("root_password"), c.body.str("ssh.user.password"))
 	return cmp.Or(
@@ -149,7 +149,8 @@ func (c *call) install(host *object, activate bool) {
 	})
 }
 
-// discoverHardware runs once. The first host of a cluster also gives it its CPU type.
+// discoverHardware fills in a host's hardware, once. The first host of a cluster also sets the cluster's CPU
+// type.
 func (c *call) discoverHardware(host *object) {
 	if host.has("memory") {
 		return
@@ -268,7 +269,7 @@ func checkHostRemovable(_ *call, host *object) error {
 	)
 }
 
-// setResponding loses or regains touch with a host. Its VMs are unknown meanwhile.
+// setResponding simulates losing or regaining contact with a host. Its VMs are unknown while contact is lost.
 func (e *engine) setResponding(host *object, responding bool) {
 	hide := func(o *object, status string) {
 		if responding && o.has("_status") {

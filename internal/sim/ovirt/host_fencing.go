@@ -34,7 +34,7 @@ func checkFenceAgent(c *call, ch change) error {
 
 func isPort(n int64) bool { return n >= 1 && n <= 65535 }
 
-// fenceHost models the status query alone.
+// fenceHost models only the status query.
 func fenceHost(c *call, host *object) error {
 	if err := c.require("fence_type"); err != nil {
 		return err

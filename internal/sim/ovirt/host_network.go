@@ -13,8 +13,8 @@ const networkPermit = "configure_host_network"
 
 var bondName = regexp.MustCompile(`^bond\w{1,11}$`)
 
-// A bond keeps its slaves' names in _slaves, and an attachment its interface's in _nic.
-
+// hostNICCollection serves a host's interfaces. A bond stores its slaves' names in _slaves, and an attachment
+// stores its interface's name in _nic.
 func hostNICCollection() *collection {
 	onNIC := networkAttachmentCollection()
 	onNIC.list = func(_ *call, nic *object) []*object {
@@ -78,7 +78,7 @@ const (
 	removedAttachments  = "removed_network_attachments.network_attachment"
 )
 
-// hostNetworkConfig is a host's networking, as a request is about to leave it.
+// hostNetworkConfig is a host's networking as it will be after a request.
 type hostNetworkConfig struct {
 	host *object
 	// bonds are keyed by name, and attachments by their network's id.
@@ -134,7 +134,7 @@ func (c *call) changeNetworks(host *object, request doc) error {
 	return nil
 }
 
-// nicName gives the name of the interface that a reference names by id or by name.
+// nicName returns the name of the interface that a reference names by id or by name.
 func (l hostNetworkConfig) nicName(reference doc) string {
 	if nic := l.host.child(hostNICs, reference.str("id")); nic != nil {
 		return nic.name()
@@ -279,7 +279,7 @@ func (l hostNetworkConfig) store() {
 	l.sync(networkAttachments, l.host.list(networkAttachments), "network.id", l.attachments)
 }
 
-// sync makes the stored objects, keyed by a member, equal to the wanted ones.
+// sync makes the stored objects equal to the desired ones. It matches them by the field that key names.
 func (l hostNetworkConfig) sync(k *kind, have []*object, key string, desired map[string]doc) {
 	for _, o := range have {
 		if d := desired[o.str(key)]; d.str("id") == o.id {

@@ -24,13 +24,13 @@ const (
 	maxBodyBytes = 16 << 20
 )
 
-// apiResponse is what a request to the API gets.
+// apiResponse is the response to an API request.
 type apiResponse struct {
 	status int
 	// element is the root element in XML.
 	element string
 	body    doc
-	// failure, if set, stands in for the rest.
+	// failure, if set, replaces the other fields.
 	failure *fault
 }
 
@@ -152,7 +152,8 @@ func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	_, _ = w.Write(body) // the server's writer takes every write
 }
 
-// compressAbove spares small answers the compressor, whose set-up costs more than they do.
+// compressAbove is the size above which responses are compressed. For smaller ones, setting up the compressor
+// costs more than it saves.
 const compressAbove = 4 << 10
 
 var compressors = sync.Pool{New: func() any {
@@ -160,7 +161,7 @@ var compressors = sync.Pool{New: func() any {
 	return writer
 }}
 
-// compress does what the web server in front of the engine does on request.
+// compress gzips a body, as the web server in front of the engine does on request.
 func compress(body []byte) []byte {
 	var out bytes.Buffer
 	writer, _ := compressors.Get().(*gzip.Writer)

@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// serveImage is the imageio protocol. The ticket in the URL is the only credential.
+// serveImage implements the imageio protocol. The ticket in the URL is the only credential.
 func (e *engine) serveImage(w http.ResponseWriter, r *http.Request) {
 	e.mu.Lock()
 	blocked := e.blockedPaths[strings.TrimSuffix(r.URL.Path, r.PathValue("ticket"))]
@@ -40,7 +40,7 @@ func (e *engine) serveImage(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// withTicket gives use the disk's bytes, if the ticket allows this direction and range.
+// withTicket calls use with the disk's bytes, if the ticket allows this direction and range.
 func (e *engine) withTicket(r *http.Request, direction string, offset, length int64, use func(*image)) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -101,7 +101,7 @@ func (e *engine) patchImage(r *http.Request) error {
 	return e.withTicket(r, "upload", patch.Offset, patch.Size, func(content *image) { content.zero(patch.Offset, patch.Size) })
 }
 
-// getImage gives a range, or without one all that was ever written.
+// getImage sends the requested range. Without a range, it sends everything that was written.
 func (e *engine) getImage(w http.ResponseWriter, r *http.Request) error {
 	var start, last int64
 	if r.Header.Get("Range") == "" {

@@ -117,7 +117,7 @@ func TestHostNetworks(t *testing.T) {
 	e.do(setup, `{"removed_bonds":{"host_nic":[{"name":"bond0"}]}}`).is(400).says("store")
 }
 
-// crudCase is a type whose whole life is a POST, a PUT and a DELETE.
+// crudCase is a type whose whole life cycle is a POST, a PUT and a DELETE.
 type crudCase struct {
 	path, body string
 	defaults   []string

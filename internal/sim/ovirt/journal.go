@@ -43,7 +43,7 @@ func (o *object) recordRemoval() {
 	}
 }
 
-// noteDeletion remembers which VM has a disk that is being deleted, since the VM may go first.
+// noteDeletion remembers which VM has a disk that is being deleted, since the VM may be removed first.
 func noteDeletion(disk *object) {
 	if vm := first(vmsOf(disk)); vm != nil {
 		disk.deletedFrom = vm.id

@@ -10,7 +10,7 @@ type kind struct {
 	noun string
 	// schema is its type in the API description, where that is not element in PascalCase.
 	schema string
-	// weight is the member that engine.total adds up.
+	// weight is the field that object.usage adds up.
 	weight string
 }
 

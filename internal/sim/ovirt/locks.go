@@ -2,7 +2,7 @@ package ovirt
 
 import "slices"
 
-// What a request is told when it meets a lock. The text is that of the lock's holder.
+// These are the messages for a request that meets a lock. The lock's holder chooses the message.
 const (
 	lockedObject     = "Related operation is currently in progress. Please try again later."
 	lockedVM         = "VM is locked. Please try again in a few minutes."
@@ -12,9 +12,8 @@ const (
 	lockedByBackup   = "The VM is during a backup operation."
 )
 
-// locks are an object's in-memory locks. The API does not show them, and a request that
-// meets one fails at once. Locks that end with their request's answer need no modelling,
-// since requests are served one at a time.
+// locks holds an object's in-memory locks. The API does not show them, and a request that meets one fails at
+// once. Locks that last only as long as a request are not modelled, since requests are served one at a time.
 type locks struct {
 	exclusive string
 	shared    []string
@@ -37,10 +36,10 @@ func (l *locks) share(holder string) (release func()) {
 	}
 }
 
-// checkCanShare refuses a request that needs a shared lock.
+// checkCanShare returns an error if a shared lock cannot be taken.
 func (l *locks) checkCanShare() error { return conflictIf(l.exclusive != "", "%s", l.exclusive) }
 
-// checkCanLock refuses a request that needs the exclusive lock.
+// checkCanLock returns an error if the exclusive lock cannot be taken.
 func (l *locks) checkCanLock() error {
 	if len(l.shared) > 0 {
 		return conflict("%s", l.shared[0])

@@ -29,7 +29,7 @@ type macRange struct{ from, to int64 }
 
 func (r macRange) overlaps(other macRange) bool { return r.from <= other.to && other.from <= r.to }
 
-// parseMAC gives -1 for what is no MAC address.
+// parseMAC returns a MAC address as a number, or -1 if the text is not one.
 func parseMAC(text string) int64 {
 	octets, err := net.ParseMAC(text)
 	if err != nil || len(octets) != 6 || !strings.Contains(text, ":") {
@@ -78,7 +78,7 @@ func checkMACPool(c *call, ch change) error {
 	)
 }
 
-// freeMACs gives up to count unused addresses, going on from the last one handed out.
+// freeMACs returns up to count unused addresses, starting after the last one allocated.
 func freeMACs(pool *object, count int) []int64 {
 	var free []int64
 	last := pool.num("_last")
@@ -98,7 +98,7 @@ func checkFreeMACs(cluster *object, count int) error {
 	return conflictIf(len(freeMACs(cluster.linked("mac_pool", macPools), count)) < count, "Not enough MAC addresses left in MAC Address Pool.")
 }
 
-// allocateMAC must follow a checkFreeMACs that passed.
+// allocateMAC takes the next free address of a cluster's pool. The caller must first call checkFreeMACs.
 func allocateMAC(cluster *object) string {
 	pool := cluster.linked("mac_pool", macPools)
 	n := freeMACs(pool, 1)[0]

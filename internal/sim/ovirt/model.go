@@ -15,19 +15,19 @@ type model struct {
 	shapes map[string]*shape
 	// paths has the methods of each path, written with {} for an id.
 	paths map[string]spec.PathItem
-	// below has what an object links to, by its path.
+	// below maps an object's path to the collections and actions that it links to.
 	below map[string]relations
 }
 
 type relations struct{ collections, actions []string }
 
-// shape is a type of the API: a struct (members), a list (items) or a scalar.
+// shape is a type of the API: a struct (fields), a list (items) or a scalar.
 type shape struct {
 	name   string
 	fields map[string]property
 	// listKey is set on a struct that only wraps a list.
 	listKey string
-	// unsupportedFields lists the members that only other versions have.
+	// unsupportedFields lists the fields that only other versions have.
 	unsupportedFields []string
 	items             *shape
 	scalar            scalarType

@@ -28,7 +28,7 @@ func networkCollection() *collection {
 		check:      checkNetwork,
 		afterStore: func(c *call, network *object, ch change) {
 			if ch.isNew() && isVMNetwork(network.doc) && !c.body.isFalse("profile_required") {
-				// The engine makes it just after it has answered.
+				// The engine creates the default profile just after it has responded.
 				c.after(0, func() { c.addDefaultProfile(network, "") })
 			}
 			if !isVMNetwork(network.doc) {
@@ -87,7 +87,7 @@ func clearNetwork(c *call, network *object) {
 	}
 }
 
-// networkUsers gives the VMs and templates that have a NIC on a network.
+// networkUsers returns the VMs and templates that have a NIC on a network.
 func networkUsers(network *object) []*object {
 	var owners []*object
 	for _, profile := range network.referrers(vnicProfiles, "network") {
@@ -111,7 +111,7 @@ func networkLabelCollection() *collection {
 	}.apply(&collection{kind: networkLabels, access: writesNeed("configure_storage_pool_network")})
 }
 
-// addDefaultProfile gives a network the profile of its own name, which everyone may use.
+// addDefaultProfile adds a profile with the network's own name, which everyone may use.
 func (c *call) addDefaultProfile(network *object, id string) {
 	if network.removed || len(having(network.referrers(vnicProfiles, "network"), "name", network.name())) > 0 {
 		return

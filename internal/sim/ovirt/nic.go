@@ -32,7 +32,7 @@ func nicCollection(permit string) *collection {
 	}.apply(&collection{
 		kind: nics, access: writesNeed(permit),
 		actions: map[string]action{"activate": {"activate", permit, plug(true)}, "deactivate": {"deactivate", permit, plug(false)}},
-		// The engine answers with the devices of the whole VM.
+		// The engine responds with the devices of the whole VM.
 		children: []*collection{{kind: reportedDevices, list: func(_ *call, nic *object) []*object { return nic.parent.list(reportedDevices) }}},
 	})
 }

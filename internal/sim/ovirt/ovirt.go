@@ -2,7 +2,7 @@
 // XML, its background work, locks and refusals, and imageio.
 //
 // It follows the engine, awkward parts included, and never a client. What it does not
-// model answers 501. Types and paths come from the API description in package spec; the
+// model responds with 501. Types and paths come from the API description in package spec; the
 // rules are written here, a file for each kind of object.
 package ovirt
 
@@ -21,7 +21,7 @@ type Options struct {
 	server.Options
 	// API replaces the embedded API description, as for a vendor's build.
 	API *spec.Document
-	// Product and ReportedVersion replace what the engine says of itself, and nothing else.
+	// Product and ReportedVersion replace what the engine reports about itself. They do not change its behaviour.
 	Product, ReportedVersion string
 }
 
@@ -65,14 +65,14 @@ func (s *Simulator) Close() {
 	s.Server.Close()
 }
 
-// Env gives the variables that point a client at the simulator, as its administrator.
+// Env returns the variables that point a client at the simulator, as its administrator.
 func (s *Simulator) Env() map[string]string {
 	return map[string]string{
 		"OVIRT_URL": s.URL() + apiPath, "OVIRT_USERNAME": Username, "OVIRT_PASSWORD": Password, "OVIRT_CAFILE": s.CAFile(),
 	}
 }
 
-// StatusError is an answer that is not a success.
+// StatusError is an unsuccessful response.
 type StatusError struct {
 	Method, Path string
 	Status       int
@@ -84,7 +84,7 @@ func (e *StatusError) Error() string {
 }
 
 // Do calls the API as the administrator, outside the request log and the injected faults.
-// The path starts below the API's root, as in "/vms?max=1"; body and answer are JSON.
+// The path starts below the API's root, as in "/vms?max=1"; body and response are JSON.
 func (s *Simulator) Do(method, path, body string) ([]byte, error) {
 	if body == "" {
 		body = "{}"
@@ -100,7 +100,7 @@ func (s *Simulator) Do(method, path, body string) ([]byte, error) {
 	return a.Body.Bytes(), nil
 }
 
-// Admin is Do on an idle engine: it waits for background work before and after the call.
+// Admin is like Do, but waits for background work before and after the call.
 func (s *Simulator) Admin(method, path, body string) ([]byte, error) {
 	s.WaitIdle()
 	defer s.WaitIdle()

@@ -38,7 +38,8 @@ func holderOf(permission *object) string {
 	return cmp.Or(permission.str("user.id"), permission.str("group.id"))
 }
 
-// grant gives a user or a group a role on an object. Repeating it gives the existing permission.
+// grant grants a user or a group a role on an object. If they already have it, grant returns the existing
+// permission.
 func grant(target, role, holder *object) *object {
 	holding := holder.id + role.id
 	if existing := first(having(target.list(permissions), "_holding.id", holding)); existing != nil {
@@ -47,7 +48,7 @@ func grant(target, role, holder *object) *object {
 	return target.create(permissions, doc{"role": role.ref(), holder.kind.element: holder.ref(), "_holding": doc{"id": holding}})
 }
 
-// grantToEveryone gives everyone a role on an object.
+// grantToEveryone grants the group Everyone a role on an object.
 func (e *engine) grantToEveryone(o *object, role string) {
 	grant(o, first(e.named(roles, role)), e.find(groups, everyoneID))
 }
@@ -90,7 +91,7 @@ func grantTo(c *call, holder *object) (*object, error) {
 	return nil, c.require("data_center|cluster|host|storage_domain|vm|vm_pool|template")
 }
 
-// mayGrant keeps administrative roles in the hands of the system's super users.
+// mayGrant allows only the system's super users to grant or revoke an administrative role.
 func (c *call) mayGrant(role *object) error {
 	superUser := c.hasPermission(c.root, func(held, _ *object) bool { return held.id == superUserID })
 	return errIf(role.isTrue("administrative") && !superUser, errNotAuthorized)

@@ -68,7 +68,7 @@ func checkPool(c *call, ch change) error {
 	)
 }
 
-// fillPool makes the members that a new or grown pool lacks, in the background.
+// fillPool creates, in the background, the VMs that a new or enlarged pool lacks.
 func fillPool(c *call, pool *object, ch change) {
 	missing := pool.num("size") - ch.before.num("size")
 	if missing == 0 {

@@ -57,7 +57,7 @@ func providerCollection(k *kind) *collection {
 	})
 }
 
-// hostOfURL gives "" for anything but an HTTP or HTTPS URL.
+// hostOfURL returns "" for anything but an HTTP or HTTPS URL.
 func hostOfURL(text string) string {
 	parsed, err := url.Parse(text)
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") {

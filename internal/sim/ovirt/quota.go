@@ -81,7 +81,7 @@ func limitCollection(k, target *kind, defaults doc, limits ...string) *collectio
 	return &collection{kind: k, add: add, remove: rules{}.remove, addReturnsOK: true, access: writesNeed("configure_quota").forAdmins()}
 }
 
-// enforcedLimit gives the limit that an enforced quota puts on a target. A quota that is
+// enforcedLimit returns the limit that an enforced quota puts on a target. A quota that is
 // enforced and has none for it refuses everything.
 func enforcedLimit(quota *object, k *kind, target *object) (*object, error) {
 	if quota == nil || quota.isTrue("_default") || !quota.parent.is("quota_mode", "enabled") {

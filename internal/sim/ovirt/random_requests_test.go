@@ -12,7 +12,7 @@ import (
 
 type node = map[string]any
 
-// randomClient follows the API's links at random, and sends back mangled copies of what it reads.
+// randomClient follows the API's links at random, and sends back mutated copies of what it reads.
 type randomClient struct {
 	*engine
 	random *rand.Rand

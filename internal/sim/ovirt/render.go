@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// read gives the object at a place, or the list of the collection's members.
+// read returns the object at an endpoint, or the list of the collection's members.
 func (c *call) read(p endpoint, query url.Values) (doc, error) {
 	refused := !c.rights.administrator
 	if c.filtered {
@@ -31,7 +31,7 @@ func (c *call) read(p endpoint, query url.Values) (doc, error) {
 	return doc{p.element: items}, nil
 }
 
-// render gives an object as the API shows it at a place.
+// render returns an object as the API shows it at an endpoint.
 func (c *call) render(p endpoint, o *object) doc {
 	d := o.clone()
 	if owner := o.parent; owner != nil && owner.kind != system {
@@ -61,7 +61,7 @@ func links(href string, relations []string) []doc {
 	return list
 }
 
-// followTree is a follow parameter: the members to fetch, and what to follow from each.
+// followTree is a follow parameter: the fields to fetch, and what to follow from each.
 type followTree map[string]followTree
 
 func parseFollow(text string) followTree {
@@ -78,8 +78,8 @@ func parseFollow(text string) followTree {
 	return root
 }
 
-// follow fills in members by inner requests. Any failure fails the whole request with a
-// page that does not say why, as in the engine.
+// follow fills in fields with inner requests. As in the engine, any failure fails the whole request with a page
+// that does not say why.
 func (c *call) follow(objects []doc, tree followTree) error {
 	for name, deeper := range tree {
 		for _, d := range objects {

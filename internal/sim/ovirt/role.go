@@ -9,7 +9,7 @@ import (
 
 const rolePermit = "manipulate_roles"
 
-// A role keeps the names of its permits in _permits.
+// roleCollection serves roles. A role stores the names of its permits in _permits.
 func roleCollection() *collection {
 	return rules{
 		required: []string{"name", "permits"},
@@ -52,7 +52,7 @@ func checkRole(c *call, ch change) error {
 	)
 }
 
-// allPermits gives every permit as the API shows it, in the order of their ids.
+// allPermits returns every permit as the API shows it, in the order of their ids.
 func allPermits() []doc {
 	var list []doc
 	for _, id := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(userPermits)), maps.Keys(adminPermits)))) {
@@ -61,7 +61,7 @@ func allPermits() []doc {
 	return list
 }
 
-// permitFor gives the name of the permit that a reference names, if the role may have it.
+// permitFor returns the name of the permit that a reference names, if the role may have it.
 func permitFor(role, reference doc) (string, error) {
 	key := "name"
 	if reference.has("id") {

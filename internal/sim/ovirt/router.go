@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// endpoint is where a path leads: a collection, one of its members, or a member's action.
+// endpoint is what a path leads to: a collection, one of its members, or a member's action.
 type endpoint struct {
 	*collection
 	parent *object
-	// href is the collection's path, and template the same with {} for each id.
+	// href is the collection's path, and template is the same path with {} for each id.
 	href, template string
 	item           *object
 	action         string
@@ -169,7 +169,7 @@ func (c *call) delete(p endpoint) (apiResponse, error) {
 	return a, err
 }
 
-// runAction runs an action. Its answer echoes the request, with a fault nested in it if it failed.
+// runAction runs an action. The response echoes the request, with a nested fault if the action failed.
 func (c *call) runAction(p endpoint) apiResponse {
 	c.operation = p.action
 	if err := c.decode(c.model.shapes["Action"]); err != nil {

@@ -11,7 +11,7 @@ import (
 
 const unlimited = math.MaxInt32
 
-// searchFields are the fields that a search may name. Each gives an object's values.
+// searchFields are the fields that a search may name. Each returns an object's values.
 type searchFields map[string]func(*object) []string
 
 func valueAt(path string) func(*object) []string {
@@ -39,7 +39,7 @@ func commonFields(fields searchFields) searchFields {
 	return fields
 }
 
-// indexedFields are the searches that are answered without reading the whole collection.
+// indexedFields lists the search fields that the index can look up without reading the whole collection.
 var indexedFields = map[*kind]map[string]string{
 	vms:    {"name": "name", "id": "id"},
 	disks:  {"name": "name", "alias": "name", "id": "id"},
@@ -47,7 +47,7 @@ var indexedFields = map[*kind]map[string]string{
 	events: {"correlation_id": "correlation_id", "event_vm": "vm.name", "vm.name": "vm.name", "vm.id": "vm.id"},
 }
 
-// query is a parsed search: alternatives, each of conditions that must all hold.
+// query is a parsed search. An object matches if it meets all the conditions of any one alternative.
 type query struct {
 	alternatives [][]condition
 	sortBy       func(*object) []string
@@ -61,7 +61,7 @@ type condition struct {
 	pattern                *regexp.Regexp
 }
 
-// search lists a collection. An invalid query finds nothing and is no error.
+// search lists a collection. An invalid query finds nothing and is not an error.
 func (c *call) search(p endpoint, text string, limit int) []*object {
 	q := query{page: 1}
 	if p.search != nil && !q.parse(text, p.search, c.boolParameter("case_sensitive", false)) {

@@ -23,8 +23,8 @@ type IDs struct {
 // BlankTemplate is the id of the Blank template.
 const BlankTemplate = zeroID
 
-// seed builds the starting inventory. Past what a fresh engine has, it goes through the
-// commands that a request would, so that it obeys their rules.
+// seed builds the starting inventory. It adds everything beyond a fresh engine's objects through the same
+// commands as a request, so the inventory obeys their rules.
 func (e *engine) seed(vmCount int) (IDs, error) {
 	e.seeding = true
 	defer func() { e.seeding = false }()
@@ -40,7 +40,7 @@ func (e *engine) seed(vmCount int) (IDs, error) {
 	return ids, s.err
 }
 
-// seedFreshEngine stores what an engine has after its installation, and gives the administrator.
+// seedFreshEngine stores what an engine has after its installation, and returns the administrator.
 func (e *engine) seedFreshEngine() *object {
 	e.directory = e.root.create(domains, doc{"id": hexID(authz), "name": authz})
 	admin := e.register(users, e.addDirectoryUser("admin"))
@@ -97,7 +97,7 @@ func (e *engine) seedTemplates() {
 	}
 }
 
-// seeder runs commands as the administrator, to their end. After an error it does nothing.
+// seeder runs commands to completion as the administrator. After an error it does nothing.
 type seeder struct {
 	*engine
 	admin *object
@@ -119,7 +119,7 @@ func (s *seeder) do(command func(c *call) error) {
 	}
 }
 
-// add gives an object without an id after an error, so that the caller can go on.
+// add adds an object. After an error it returns an object without an id, so that the caller can continue.
 func (s *seeder) add(path string, body doc) *object {
 	var added *object
 	s.do(func(c *call) error {

@@ -9,8 +9,8 @@ import (
 
 const snapshotPermit = "manipulate_vm_snapshots"
 
-// A snapshot keeps, unseen: _settings, _nics, _disks (each a disk with its _attachment),
-// and _attached, the ids of all disks that the VM had.
+// snapshotCollection serves a VM's snapshots. A snapshot has the hidden fields _settings, _nics, _disks (each a
+// disk with its _attachment) and _attached (the ids of all disks that the VM had).
 func snapshotCollection() *collection {
 	kept := func(k *kind, path string) func(*call, *object) []*object {
 		return func(_ *call, snapshot *object) []*object {
@@ -190,7 +190,7 @@ func preview(snapshot *object) error {
 	return nil
 }
 
-// revertTo gives a VM the settings, NICs and disks of a snapshot. Disks that came later are detached.
+// revertTo restores a VM's settings, NICs and disks from a snapshot. It detaches disks that were added later.
 func revertTo(snapshot *object) {
 	vm := snapshot.parent
 	vm.state.next = nil

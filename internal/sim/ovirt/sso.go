@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// The directory's names. A login ends in the profile, and a user's name in the authz.
+// These are the directory's names. A login ends in the profile, and a user's name ends in the authz.
 const (
 	loginProfile = "internal"
 	authz        = "internal-authz"
@@ -23,7 +23,7 @@ const (
 	Password = "virtform-sim"
 )
 
-// checkLogin gives the directory entry that the credentials name, or why they name none.
+// checkLogin returns the directory entry that the credentials name, or the reason for refusing them.
 func (e *engine) checkLogin(login, password string) (entry *object, problem string) {
 	at := strings.LastIndex(login, "@")
 	if at < 0 || login[at+1:] != loginProfile {

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// attachedDomainCollection serves the domains of a data center, the only place that shows their status.
+// attachedDomainCollection serves the domains of a data center. No other endpoint shows an attached domain's
+// status.
 func attachedDomainCollection() *collection {
 	const permit = "manipulate_storage_domain"
 	return &collection{
@@ -124,7 +125,7 @@ func checkDetachable(domain *object) error {
 	)
 }
 
-// detachDomain removes and formats a local domain instead, as the engine does.
+// detachDomain detaches a domain. As in the engine, a local domain is removed and formatted instead.
 func detachDomain(c *call, domain *object) error {
 	if err := checkDetachable(domain); err != nil {
 		return withOperation("detach "+storageDomains.noun, err)

@@ -9,7 +9,7 @@ import (
 var (
 	connectionFields = []string{"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"}
 
-	// requiredConnectionFields has the members that each type of connection requires.
+	// requiredConnectionFields has the fields that each type of connection requires.
 	requiredConnectionFields = map[string][]string{
 		"nfs": {"address", "path"}, "iscsi": {"address", "target", "port"}, "localfs": {"path"},
 		"posixfs": {"path", "vfs_type"}, "glusterfs": {"path", "vfs_type"},
@@ -35,7 +35,7 @@ func connectionCollection() *collection {
 	}.apply(&collection{kind: storageConnections, access: writesNeed("create_storage_domain").forAdmins()})
 }
 
-// optionalConnectionFields lists what each type of connection takes besides the members that it requires.
+// optionalConnectionFields lists what each type of connection takes besides the fields that it requires.
 var optionalConnectionFields = map[string][]string{
 	"nfs":       {"mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"},
 	"iscsi":     {"username"},
@@ -43,7 +43,7 @@ var optionalConnectionFields = map[string][]string{
 	"glusterfs": {"address", "mount_options"},
 }
 
-// dropUnusedFields removes the members that the engine ignores for a connection of this type.
+// dropUnusedFields removes the fields that the engine ignores for a connection of this type.
 func dropUnusedFields(connection doc) {
 	storageType := connection.str("type")
 	used := slices.Concat([]string{"type"}, requiredConnectionFields[storageType], optionalConnectionFields[storageType])
@@ -52,7 +52,7 @@ func dropUnusedFields(connection doc) {
 
 func checkConnectionChange(c *call, ch change) error {
 	dropUnusedFields(ch.doc)
-	// The address and the path of these types are one text, which the engine rebuilds around a new path.
+	// For these types the engine stores the address and the path as one string, and rebuilds it when a path is sent.
 	if ch.is("type", "posixfs", "glusterfs") {
 		if c.body.has("path") {
 			ch.copyFrom(c.body, "address")
@@ -75,7 +75,7 @@ func checkConnectionChange(c *call, ch change) error {
 	return conflictIf(len(having(used, "status", "maintenance", "unattached")) < len(used), "The Storage Domains of the connection must be in Maintenance or unattached.")
 }
 
-// checkConnection validates a connection whose members stand in the body under a prefix.
+// checkConnection validates a connection whose fields are under a prefix in the body.
 func (c *call) checkConnection(d doc, prefix string) error {
 	needed := requiredConnectionFields[d.str("type")]
 	if needed == nil {
@@ -121,7 +121,7 @@ func (e *engine) checkLUNFree(id string) error {
 	return conflictIf(inUse, "The provided LUN is already in use.")
 }
 
-// describeLUN is a logical unit as a host reports it.
+// describeLUN returns a logical unit as a host reports it.
 func describeLUN(unit doc) doc {
 	d := unit.only("id", "address", "port", "target", "username").with(doc{"size": domainCapacity, "vendor_id": "SIM", "product_id": "virtual"})
 	if d.has("target") && !d.has("port") {

@@ -5,10 +5,11 @@ import (
 	"slices"
 )
 
-// domainCapacity gives every domain room for 1,000 VMs.
+// domainCapacity is large enough for 1,000 VMs on every domain.
 const domainCapacity = 256 * tib
 
-// A stored domain has its status and data_center as its data center shows them.
+// storageDomainCollection serves storage domains. A stored domain has the status and data_center that its data
+// center's endpoint shows.
 func storageDomainCollection() *collection {
 	col := rules{
 		required: []string{"name", "type", "host.id|name", "storage.type"},
@@ -157,7 +158,7 @@ func (c *call) addLUNs(d doc) error {
 	return nil
 }
 
-// locations are the paths or LUNs that hold a domain's data.
+// locations returns the paths or LUNs that hold a domain's data.
 func locations(domain doc) []string {
 	if isBlock(domain) {
 		return domain.column("storage.volume_group.logical_units.logical_unit", "id")
@@ -222,7 +223,7 @@ func removeDomain(c *call, domain *object) error {
 	return err
 }
 
-// forgetDomainKeepingData forgets a domain whose data stays on its storage, from where an add imports it.
+// forgetDomainKeepingData removes a domain but leaves its data on the storage, so that a later add imports it.
 func (c *call) forgetDomainKeepingData(domain *object) {
 	for _, location := range locations(domain.doc) {
 		c.unformattedDomains[location] = domain.id

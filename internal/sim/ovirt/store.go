@@ -14,8 +14,8 @@ import (
 // zeroID is the id of the Blank template, the root tag and every CD-ROM.
 const zeroID = "00000000-0000-0000-0000-000000000000"
 
-// object is something that the engine stores. Read it through its doc, and change it
-// only through update or replace, which keep the index true.
+// object is something that the engine stores. Read it through its doc, and change it only through update or
+// replace, which keep the index correct.
 type object struct {
 	doc
 	locks
@@ -39,8 +39,8 @@ type object struct {
 	weight  int64
 }
 
-// indexKey finds the objects of a kind by a name, an address or a reference, so that no
-// request has to walk the fleet. The value is in lower case.
+// indexKey finds the objects of a kind by a name, an address or a reference, so that no request has to scan them
+// all. The value is in lower case.
 type indexKey struct {
 	kind        *kind
 	path, value string
@@ -51,7 +51,7 @@ type bucket struct {
 	weight  int64
 }
 
-// indexedFieldNames are the member names that are indexed, at whatever depth they stand.
+// indexedFieldNames are the names of the fields that are indexed, at any depth.
 var indexedFieldNames = []string{"id", "name", "address", "image_id", "correlation_id", "_correlation_id"}
 
 // create stores a child of o. It takes its id from the doc, or gets a new one.
@@ -75,7 +75,7 @@ func (o *object) create(k *kind, d doc) *object {
 	return child
 }
 
-// transient makes an object that exists only for one answer, such as a VM's CD-ROM.
+// transient returns an object that exists only for one response, such as a VM's CD-ROM.
 func (o *object) transient(k *kind, id string, d doc) *object {
 	return &object{engine: o.engine, kind: k, id: id, href: o.href + "/" + k.segment + "/" + id, parent: o, doc: d.with(doc{"id": id})}
 }
@@ -155,7 +155,7 @@ func removeAll(objects []*object) {
 	}
 }
 
-// list gives the children of a kind, oldest first.
+// list returns the children of a kind, oldest first.
 func (o *object) list(k *kind) []*object {
 	return slices.SortedFunc(maps.Values(o.children[k]), olderFirst)
 }
@@ -168,7 +168,7 @@ func (o *object) name() string { return o.str("name") }
 
 func (o *object) status() string { return o.str("status") }
 
-// ref is a reference to the object, or nil for no object.
+// ref returns a reference to the object, or nil if o is nil.
 func (o *object) ref() doc {
 	if o == nil {
 		return nil
@@ -184,15 +184,15 @@ func refs(objects []*object) []doc {
 	return list
 }
 
-// linked gives the object that the reference at path names, or nil.
+// linked returns the object that the reference at path names, or nil.
 func (o *object) linked(path string, k *kind) *object { return o.engine.find(k, o.str(path+".id")) }
 
-// referrers gives the objects of a kind whose reference at path names o.
+// referrers returns the objects of a kind whose reference at path names o.
 func (o *object) referrers(k *kind, path string) []*object {
 	return o.engine.where(k, path+".id", o.id)
 }
 
-// usage gives how many objects users would list, and the sum of their weights.
+// usage returns how many objects referrers would list, and the sum of their weights.
 func (o *object) usage(k *kind, path string) (count int, weight int64) {
 	if b := o.engine.index[indexKey{k, path + ".id", o.id}]; b != nil {
 		return len(b.members), b.weight
@@ -223,7 +223,7 @@ func without(list []doc, id string) []doc {
 	return filter(list, func(item doc) bool { return item.str("id") != id })
 }
 
-// where looks objects up by an indexed member, ignoring case.
+// where looks objects up by an indexed field, ignoring case.
 func (e *engine) where(k *kind, path, value string) []*object {
 	if b := e.index[indexKey{k, path, strings.ToLower(value)}]; b != nil {
 		return slices.SortedFunc(maps.Keys(b.members), olderFirst)
@@ -243,17 +243,17 @@ func (e *engine) findAll(k *kind, references []doc) []*object {
 	return found
 }
 
-// named gives the objects with exactly this name.
+// named returns the objects with exactly this name.
 func (e *engine) named(k *kind, name string) []*object {
 	return having(e.where(k, "name", name), "name", name)
 }
 
-// having keeps the objects whose member at path is one of the values.
+// having returns the objects whose field at path is one of the values.
 func having(objects []*object, path string, values ...string) []*object {
 	return filter(objects, func(o *object) bool { return o.is(path, values...) })
 }
 
-// except leaves one object out.
+// except returns the objects without the given one.
 func except(objects []*object, left *object) []*object {
 	return filter(objects, func(o *object) bool { return o != left })
 }

@@ -36,7 +36,7 @@ func checkTag(c *call, ch change) error {
 	)
 }
 
-// tagAndAncestors gives a tag and its ancestors.
+// tagAndAncestors returns a tag and its ancestors.
 func tagAndAncestors(tag *object) []*object {
 	var line []*object
 	for ; tag != nil; tag = tag.linked("parent", tags) {
@@ -45,7 +45,7 @@ func tagAndAncestors(tag *object) []*object {
 	return line
 }
 
-// clearTag takes a removed tag's descendants and assignments with it.
+// clearTag removes the descendants and assignments of a removed tag.
 func clearTag(tag *object) {
 	removeAll(tag.engine.where(assignedTags, "id", tag.id))
 	for _, child := range tag.referrers(tags, "parent") {
@@ -54,7 +54,7 @@ func clearTag(tag *object) {
 	}
 }
 
-// tagNames gives the names that a search by tag finds an object under.
+// tagNames returns the names that a search by tag finds an object under.
 func tagNames(o *object) []string {
 	var names []string
 	for _, assigned := range o.list(assignedTags) {
@@ -65,8 +65,8 @@ func tagNames(o *object) []string {
 
 func assignedTagCollection() *collection { return assignmentCollection(assignedTags, tags, "id|name") }
 
-// assignmentCollection serves the tags or labels of an object. An assignment has the id
-// of what it assigns, and repeating it is harmless.
+// assignmentCollection serves the tags or labels of an object. An assignment has the id of its tag or label, and
+// adding it again is harmless.
 func assignmentCollection(k, assigns *kind, required string) *collection {
 	return &collection{
 		kind: k, access: writesNeed(tagPermit).forAdmins(), addReturnsOK: k == assignedLabels,

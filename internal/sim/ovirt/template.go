@@ -24,7 +24,8 @@ func templateCollection() *collection {
 	}
 }
 
-// templateAttachments is empty for a filtered login, because the engine looks for its permission among those on VMs.
+// templateAttachments returns nothing for a filtered request, because the engine looks for the caller's
+// permission among those on VMs.
 func templateAttachments(c *call, template *object) []*object {
 	if c.filtered {
 		return nil
@@ -68,7 +69,7 @@ func addTemplate(c *call, _ *object) (*object, error) {
 	return template, nil
 }
 
-// templateSource gives the settings and disks of the VM, or of the snapshot that the body names.
+// templateSource returns the settings and disks of the VM, or of the snapshot that the body names.
 func (c *call) templateSource(vm *object) (doc, []diskCopy, error) {
 	settings, fromSnapshot := vm.clone(), c.body.column("vm.snapshots.snapshot", "id")
 	overrides := c.body.docs("vm.disk_attachments.disk_attachment")

@@ -9,7 +9,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// Where image bytes go. A real engine has these on two other servers: the host and its own proxy.
+// These are the paths for image data. A real engine serves them from two other servers: the host and the
+// engine's proxy.
 const (
 	hostImagePath  = "/images/"
 	proxyImagePath = "/proxy/images/"
@@ -64,7 +65,7 @@ func addTransfer(c *call, _ *object) (*object, error) {
 	return transfer, nil
 }
 
-// transferLimit is how many bytes the ticket allows.
+// transferLimit returns how many bytes the ticket allows.
 func transferLimit(disk *object, transfer doc) int64 {
 	size := disk.num("provisioned_size")
 	switch {
@@ -76,7 +77,7 @@ func transferLimit(disk *object, transfer doc) int64 {
 	return size*11/10 + mib
 }
 
-// phaseLater moves a transfer on, unless its phase has changed meanwhile.
+// phaseLater calls next after one task time, unless the transfer's phase has changed by then.
 func (c *call) phaseLater(transfer *object, next func()) {
 	phase := transfer.str("phase")
 	c.after(c.taskTime(), func() {
@@ -120,7 +121,7 @@ func isOpen(transfer *object) bool {
 	return transfer.is("phase", "initializing", "transferring", "resuming", "paused_user", "paused_system")
 }
 
-// finalizeTransfer answers alike whatever the outcome will be.
+// finalizeTransfer responds in the same way whether the transfer will succeed or fail.
 func finalizeTransfer(c *call, transfer *object) error {
 	if !isOpen(transfer) {
 		return nil
@@ -139,7 +140,7 @@ func finalizeTransfer(c *call, transfer *object) error {
 	return nil
 }
 
-// verifyImage is the host's check that the bytes fit the disk. It gives "" if they do.
+// verifyImage is the host's check that the bytes fit the disk. It returns "" if they do.
 func verifyImage(disk, transfer *object) string {
 	if transfer.is("direction", "download") || (transfer.is("format", "raw") && disk.is("format", "cow")) {
 		return ""
@@ -161,7 +162,7 @@ func cancelTransfer(c *call, transfer *object) error {
 	return nil
 }
 
-// failTransfer ends a transfer badly by way of these phases, which costs an upload its disk.
+// failTransfer takes a transfer through the given phases to finished_failure. A failed upload deletes its disk.
 func (c *call) failTransfer(transfer *object, phases ...string) {
 	if len(phases) > 0 {
 		transfer.update(doc{"phase": phases[0], "active": false})

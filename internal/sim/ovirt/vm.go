@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// vmState is what the engine knows of a VM and the API does not show.
+// vmState is what the engine knows about a VM but does not show in the API.
 type vmState struct {
 	// next is the next-run copy of the settings, or nil.
 	next doc
@@ -82,7 +82,7 @@ func viewVM(c *call, vm *object, d doc) {
 	}
 }
 
-// ovfOf stands in for the VM's OVF: a large XML text about its settings.
+// ovfOf returns a stand-in for the VM's OVF, which is a large XML text about its settings.
 func ovfOf(settings doc) string {
 	var out bytes.Buffer
 	writeXML(&out, "ovf:Envelope", doc{"Content": settings}, "")
@@ -150,5 +150,5 @@ func ownDisks(owner *object) []*object {
 	})
 }
 
-// ownImages are the disks that a snapshot, a clone or a template copies.
+// ownImages returns the disks that a snapshot, a clone or a template copies.
 func ownImages(owner *object) []*object { return having(ownDisks(owner), "storage_type", "image") }

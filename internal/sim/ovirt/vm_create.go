@@ -16,7 +16,7 @@ var notInherited = []string{
 
 // origin is what a new VM is made from: a template, another VM or a snapshot.
 type origin struct {
-	// template is what the VM reads back as its own, and original where it came from.
+	// template is the template that the VM reports as its own, and original is the one it was created from.
 	template, original *object
 	copies             []diskCopy
 	nics, watchdogs    []*object
@@ -64,7 +64,7 @@ func latestVersion(template *object) *object {
 	return versions[len(versions)-1]
 }
 
-// resolveTemplate takes a name for its newest version.
+// resolveTemplate finds the template that a reference names. A name resolves to the newest version.
 func (c *call) resolveTemplate(reference doc, cluster *object) (*object, error) {
 	if !reference.has("id") {
 		for _, template := range slices.Backward(c.named(templates, reference.str("name"))) {
@@ -106,8 +106,8 @@ func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
 	return c.createVM(settings, cluster, from)
 }
 
-// createVM lays the body over inherited settings and makes the VM, whose disks follow in
-// the background.
+// createVM merges the body over the inherited settings and creates the VM. Its disks are copied in the
+// background.
 func (c *call) createVM(settings doc, cluster *object, from origin) (*object, error) {
 	if cluster.dataCenter() == nil {
 		return nil, badRequest("The cluster is not attached to a Data Center.")
@@ -153,7 +153,7 @@ func (c *call) checkNewVM(settings doc, cluster *object, from origin) error {
 	)
 }
 
-// copyDevices gives a new VM or template the NICs and watchdog of its origin.
+// copyDevices copies the origin's NICs and watchdog to a new VM or template.
 func copyDevices(owner *object, from origin) {
 	cluster := owner.linked("cluster", clusters)
 	for _, nic := range from.nics {
@@ -199,7 +199,8 @@ func (c *call) makeCopies(owner *object, copies []diskCopy) []*object {
 	return made
 }
 
-// finishCopies unlocks new disks and gives their owner its status, or deletes them all.
+// finishCopies unlocks new disks and sets their owner's status. After a failure it deletes the disks and the
+// owner.
 func finishCopies(owner *object, made []*object, status string, succeeded bool) {
 	for _, disk := range made {
 		if disk.update(doc{"status": "ok"}); !succeeded {
@@ -280,7 +281,7 @@ func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
 	return nil
 }
 
-// cloneVM copies a stopped or running VM under the name that the action gives.
+// cloneVM copies a stopped or running VM under the name in the request.
 func cloneVM(c *call, vm *object) error {
 	if err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm), checkNotLocked(disksOf(vm))); err != nil {
 		return err
@@ -290,7 +291,7 @@ func cloneVM(c *call, vm *object) error {
 	return err
 }
 
-// copyOf is the origin of an independent copy of a VM.
+// copyOf returns the origin of an independent copy of a VM.
 func (c *call) copyOf(vm *object, copies []diskCopy, sourceNICs []*object) origin {
 	blankTemplate := c.find(templates, zeroID)
 	return origin{template: blankTemplate, original: blankTemplate, copies: copies, nics: sourceNICs, watchdogs: vm.list(watchdogs)}

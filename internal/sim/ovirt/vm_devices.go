@@ -30,7 +30,7 @@ func (e *engine) isISO(id string) bool {
 	return disk != nil && disk.is("content_type", "iso")
 }
 
-// changeCD with current=true swaps the inserted CD; without, it is a plain update of the VM.
+// changeCD swaps the inserted CD if current=true. Otherwise it is an ordinary update of the VM.
 func changeCD(c *call, cdrom *object) error {
 	if !c.body.has("file") {
 		return c.require("file")
@@ -163,7 +163,7 @@ func hasDuplicates(values []string) bool { return len(distinct(values)) != len(v
 
 func distinct(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
-// commonTuneMode is a VM's numa_tune_mode: the one that all its nodes have, or nil.
+// commonTuneMode returns a VM's numa_tune_mode, which is the mode that all its nodes share, or nil.
 func commonTuneMode(vm *object) any {
 	nodes := vm.list(vmNumaNodes)
 	if len(nodes) == 0 || len(having(nodes, "numa_tune_mode", nodes[0].str("numa_tune_mode"))) < len(nodes) {

@@ -10,9 +10,9 @@ const (
 	memorySlots = 16
 )
 
-// hotPlug makes in current the hot changes that desired asks for, and reports whether some
-// are left for the next run. A hot change that fails is no error: the old value stays,
-// nothing is queued, and only an event tells.
+// hotPlug applies to current the changes in desired that can be hot plugged, and reports whether any are left
+// for the next run. A failed hot plug is not an error: the old value stays, nothing is queued, and only an event
+// reports it.
 func (c *call) hotPlug(vm *object, current, desired doc) (left bool, err error) {
 	if vm.has("lease") && desired.has("lease") && desired.differs(vm.doc, "lease") {
 		return false, conflict("Hot swapping VM leases is not supported.")

@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// lostInNextRun are the members of an initialization that the next-run copy cannot hold.
+// lostInNextRun are the fields of an initialization that the next-run copy cannot hold.
 var lostInNextRun = []string{"user_name", "cloud_init_network_protocol", "input_locale", "ui_language", "system_locale", "user_locale", "org_name"}
 
-// mergeInitialization merges member by member. A password that is already stored wins
-// over the one sent; only {} removes it, with everything else.
+// mergeInitialization merges an initialization field by field. A stored password wins over the one sent. Only {}
+// removes it, together with everything else.
 func mergeInitialization(d, body doc) {
 	sent := body.sub("initialization")
 	if sent == nil {

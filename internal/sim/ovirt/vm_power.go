@@ -89,7 +89,7 @@ func (c *call) launch(vm, host *object, run doc) {
 	})
 }
 
-// comeUp shows a passing status, and then up.
+// comeUp sets a transient status, and later sets the VM up.
 func (c *call) comeUp(vm *object, status string) {
 	beginTransition(vm, status)
 	c.powerStep(vm, c.taskTime()/2, func() {
@@ -105,7 +105,7 @@ func (c *call) resume(vm, host *object) {
 	c.comeUp(vm, "restoring_state")
 }
 
-// powerOff ends a run. The next-run copy is applied a moment after the VM reads down.
+// powerOff ends a run. The next-run copy is applied a moment after the VM's status becomes down.
 func (c *call) powerOff(vm *object) {
 	vm.update(doc{"host": nil, "fqdn": nil, "start_time": nil, "run_once": nil, "stop_time": now()})
 	beginTransition(vm, "down")
@@ -143,7 +143,7 @@ func stopVM(c *call, vm *object) error {
 	return nil
 }
 
-// acpiTimeout is how many task times a guest that ignores a shutdown reads powering_down.
+// acpiTimeout is how many task times a guest that ignores a shutdown stays in powering_down.
 const acpiTimeout = 5
 
 // shutDownVM is graceful only from up; in any other status it cuts the power.
@@ -162,7 +162,8 @@ func shutDownVM(c *call, vm *object) error {
 	return nil
 }
 
-// askGuestToStop never escalates: a guest that ignores the request returns to up.
+// askGuestToStop asks the guest to shut down. It never cuts the power, so a guest that ignores the request
+// returns to up.
 func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
 	beginTransition(vm, status)
 	if c.guestOf(vm).IgnoresACPI || !c.attempt(ShutDownVM, vm) {
@@ -176,7 +177,7 @@ func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
 	})
 }
 
-// rebootVM is cold, through down, when a next-run copy is pending.
+// rebootVM reboots a VM. If a next-run copy is pending, the reboot is cold and passes through down.
 func rebootVM(c *call, vm *object) error {
 	if err := cmp.Or(checkVMStatus(vm, "up", "powering_up"), errIf(!c.body.isTrue("force"), checkNoBackup(vm))); err != nil {
 		return err

@@ -33,7 +33,7 @@ func (c *call) schedule(vm *object, run doc, candidates []*object) (*object, err
 	}), nil
 }
 
-// failingFilter names the scheduling filter that rules a host out, or gives "".
+// failingFilter names the scheduling filter that rules a host out, or returns "".
 func failingFilter(vm *object, run doc, host *object) string {
 	_, committed := host.usage(vms, "host")
 	pinned, missing := pinnedHosts(run), missingNetworks(host, vm)
@@ -57,7 +57,7 @@ func failingFilter(vm *object, run doc, host *object) string {
 	return ""
 }
 
-// missingNetworks gives the networks of a VM's plugged NICs that a host does not carry.
+// missingNetworks returns the networks of a VM's plugged NICs that a host does not carry.
 func missingNetworks(host, vm *object) []*object {
 	var missing []*object
 	for _, nic := range having(vm.list(nics), "plugged", "true") {
@@ -133,7 +133,7 @@ func (c *call) migrationCandidates(vm *object) ([]*object, error) {
 	)
 }
 
-// migrate ends in up whether or not the VM moved.
+// migrate moves a VM to the target host. The VM ends up in the status up whether or not it moved.
 func (c *call) migrate(vm, target *object) {
 	release := vm.lock("VM " + vm.name() + " is being migrated.")
 	beginTransition(vm, "migrating")

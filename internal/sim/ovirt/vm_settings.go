@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// blankSettings are those of the Blank template, which every VM starts from.
+// blankSettings returns the settings of the Blank template, which every VM starts from.
 func blankSettings() doc {
 	return build(doc{
 		"description": "", "comment": "", "type": "server", "origin": "ovirt", "os.type": "other",
@@ -30,9 +30,9 @@ func blankSettings() doc {
 }
 
 var (
-	// deviceSettings are shown with all_content alone.
+	// deviceSettings are shown only with all_content.
 	deviceSettings = []string{"console", "virtio_scsi", "soundcard_enabled", "rng_device", "tpm_enabled"}
-	// runtimeFields describe a VM's life and are no settings.
+	// runtimeFields describe a VM's identity and state, and are not settings.
 	runtimeFields = []string{"id", "status", "host", "fqdn", "start_time", "stop_time", "stop_reason", "run_once", "creation_time", "vm_pool", "_status"}
 	// readOnlyVMFields are parsed in a body and not applied.
 	readOnlyVMFields = []string{
@@ -71,8 +71,8 @@ func viewSettings(c *call, o *object, d doc) {
 	}
 }
 
-// mergeSettings lays the body over the settings of a VM, a template or an instance type,
-// as the engine's mappers do.
+// mergeSettings merges the body over the settings of a VM, a template or an instance type, as the engine's
+// mappers do.
 func (c *call) mergeSettings(d doc) error {
 	body := c.body
 	if !body.has("template") {
@@ -212,7 +212,7 @@ func vcpus(d doc) int64 {
 
 func pinnedHosts(d doc) []string { return d.column("placement_policy.hosts.host", "id") }
 
-// customProperty gives the value of a VM's custom property, or "".
+// customProperty returns the value of a VM's custom property, or "".
 func customProperty(d doc, name string) string {
 	if i := slices.Index(d.column("custom_properties.custom_property", "name"), name); i >= 0 {
 		return d.docs("custom_properties.custom_property")[i].str("value")

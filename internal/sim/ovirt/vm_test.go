@@ -249,7 +249,7 @@ func TestClusterChangeClearsPlacement(t *testing.T) {
 	e.get("/clusters/<cluster>/affinitygroups/<group>/vms").has("vm.#=0")
 }
 
-// The allocations of a request stand in for its work, which must not grow with the fleet.
+// The test uses a request's allocations as a measure of its work, which must not grow with the number of VMs.
 func TestRequestsCostTheSameInAFleet(t *testing.T) {
 	cost := func(vms int) float64 {
 		sim, err := ovirt.New(ovirt.Options{Options: server.Options{VMs: vms, TaskTime: time.Hour}})

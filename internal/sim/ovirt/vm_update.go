@@ -51,7 +51,7 @@ func (c *call) checkSameTemplate(vm *object) error {
 	return badRequestIf(id != "" && id != vm.str("template.id"), "The Template of a VM cannot be changed.")
 }
 
-// changeCluster is a command of its own that runs first and is not rolled back.
+// changeCluster moves a VM to another cluster. It is a separate command that runs first and is not rolled back.
 func (c *call) changeCluster(vm *object) error {
 	moved := vm.clone()
 	if err := c.link(moved, "cluster", clusters); err != nil || !moved.has("cluster") || !moved.differs(vm.doc, "cluster") {
@@ -166,8 +166,8 @@ func needsNextRun(current, desired doc) bool {
 	return !reflect.DeepEqual(restartOnly(current), restartOnly(desired))
 }
 
-// nextRunCopy is what the engine keeps of desired for the next run. It is an OVF, which has
-// no room for parts of the initialization, nor for a password that was stored before.
+// nextRunCopy returns what the engine keeps of desired for the next run. The engine stores an OVF, which cannot
+// hold parts of the initialization or a password that was stored before.
 func nextRunCopy(vm *object, desired doc) doc {
 	next := desired.clone()
 	next.sub("initialization").drop(lostInNextRun...)
@@ -177,7 +177,7 @@ func nextRunCopy(vm *object, desired doc) doc {
 	return next
 }
 
-// pendingSettings gives the settings that the VM will have after its next-run copy is applied.
+// pendingSettings returns the settings that the VM will have after its next-run copy is applied.
 func pendingSettings(vm *object) doc {
 	if vm.state.next == nil {
 		return vm.clone()
@@ -185,7 +185,8 @@ func pendingSettings(vm *object) doc {
 	return vm.state.next.clone().copyFrom(vm.doc, runtimeFields...).copyFrom(vm.doc, "cluster", "cpu_profile", "_cd")
 }
 
-// nextRunView is what next_run=true shows, and merges onto. Devices are always the current ones.
+// nextRunView returns the settings that next_run=true shows and merges into. Devices are always the current
+// ones.
 func nextRunView(vm *object) doc { return pendingSettings(vm).copyFrom(vm.doc, deviceSettings...) }
 
 // applyNextRun runs once a VM is down. A copy that no longer validates is dropped.

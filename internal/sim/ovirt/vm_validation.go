@@ -42,12 +42,12 @@ func (c *call) checkVM(d doc, cluster, self *object) error {
 	)
 }
 
-// levelOf gives the minor number of the compatibility level that a VM runs at.
+// levelOf returns the minor number of the compatibility level that a VM runs at.
 func levelOf(d doc, cluster *object) int64 {
 	return cmp.Or(d.num("custom_compatibility_version.minor"), cluster.num("version.minor"))
 }
 
-// checkSettings has the rules that VMs share with templates and instance types.
+// checkSettings checks the rules that VMs share with templates and instance types.
 func (c *call) checkSettings(d doc, level int64) error {
 	description := d.str("description")
 	return cmp.Or(

@@ -9,7 +9,7 @@ import (
 
 // Work is a kind of engine work that a test can make fail with FailNext.
 type Work struct {
-	// action completes "Failed to ..." in the event of a failure.
+	// action completes "Failed to ..." in the event for a failure.
 	action string
 	// done and failed are event codes. Zero means that there is no event.
 	done, failed int
@@ -45,14 +45,13 @@ var (
 
 var severities = []string{"normal", "warning", "error", "alert"}
 
-// How long the engine's records last. Events are bounded by number to bound memory.
+// These limit how long jobs and events are kept. Events are limited by number, to bound memory.
 const (
 	jobLifetime = 10 * time.Minute
 	keptEvents  = 50_000
 )
 
-// command runs a write, with a job if the engine makes one for it. Even a refused
-// command leaves a job, a failed one.
+// command runs a write, with a job if the engine creates one for it. A refused command leaves a failed job.
 func (c *call) command(operation string, hasJob bool, run func() error) error {
 	if hasJob {
 		c.startJob(operation)
@@ -93,7 +92,7 @@ func (c *call) endJobPart(succeeded bool) {
 	}
 }
 
-// awaitJob lets other requests in until the call's background work has ended.
+// awaitJob waits until the call's background work has ended. Other requests are served meanwhile.
 func (c *call) awaitJob() {
 	for c.openJobParts > 0 && !c.closed {
 		c.jobEnded.Wait()
@@ -115,7 +114,7 @@ func (e *engine) after(d time.Duration, step func()) {
 	})
 }
 
-// jobStep is after for a step of the call's job, which stays open until the step has run.
+// jobStep is like after, but keeps the call's job open until the step has run.
 func (c *call) jobStep(d time.Duration, step func()) {
 	c.openJobParts++
 	c.after(d, func() {
@@ -124,7 +123,7 @@ func (c *call) jobStep(d time.Duration, step func()) {
 	})
 }
 
-// background ends work one task time from now, telling end whether it succeeded.
+// background finishes work one task time from now, and tells end whether it succeeded.
 func (c *call) background(w Work, subject *object, end func(succeeded bool)) {
 	c.jobStep(c.taskTime(), func() { end(c.attempt(w, subject)) })
 }
