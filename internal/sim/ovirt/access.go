@@ -38,7 +38,9 @@ func (e *engine) rightsOf(user *object) rights {
 		r.principals = append(r.principals, group.id)
 	}
 	for _, role := range e.root.children[roles] {
-		held := slices.ContainsFunc(r.principals, func(id string) bool { return e.index[indexKey{permissions, "_holding.id", id + role.id}] != nil })
+		held := slices.ContainsFunc(r.principals, func(id string) bool {
+			return e.index[indexKey{permissions, "_holding.id", id + role.id}] != nil
+		})
 		r.login = r.login || (held && slices.Contains(role.strs("_permits"), "login"))
 		r.administrator = r.administrator || (held && role.isTrue("administrative"))
 	}
@@ -93,12 +95,14 @@ func inheritedPermissions(o *object) []*object {
 // hasPermission reports whether the caller has a permission for o that passes the test.
 func (c *call) hasPermission(o *object, test func(role, target *object) bool) bool {
 	return slices.ContainsFunc(inheritedPermissions(o), func(permission *object) bool {
-		return slices.Contains(c.rights.principals, holderOf(permission)) && test(permission.linked("role", roles), permission.parent)
+		heldByCaller := slices.Contains(c.rights.principals, holderOf(permission))
+		return heldByCaller && test(permission.linked("role", roles), permission.parent)
 	})
 }
 
 func (c *call) authorize(permit string, o *object) error {
-	permitted := permit == "" || c.hasPermission(o, func(role, _ *object) bool { return slices.Contains(role.strs("_permits"), permit) })
+	hasPermit := func(role, _ *object) bool { return slices.Contains(role.strs("_permits"), permit) }
+	permitted := permit == "" || c.hasPermission(o, hasPermit)
 	return errIf(!permitted, errNotAuthorized)
 }
 
@@ -131,7 +135,8 @@ func (c *call) mayView(o *object) bool {
 	case vms, templates, vmPools, vnicProfiles:
 		return c.hasPermission(o, inherits)
 	case disks:
-		return c.hasPermission(o, inherits) || slices.ContainsFunc(parents(attachmentsOf(o)), func(owner *object) bool { return c.mayView(owner) || c.canViewConsumerOf(owner) })
+		ownerVisible := func(owner *object) bool { return c.mayView(owner) || c.canViewConsumerOf(owner) }
+		return c.hasPermission(o, inherits) || slices.ContainsFunc(parents(attachmentsOf(o)), ownerVisible)
 	case events:
 		return o.str("user.id") == c.user.id || c.hasRoleOn(o)
 	case users:
@@ -152,7 +157,8 @@ func (c *call) canViewConsumerOf(o *object) bool {
 	}
 	for _, id := range c.rights.principals {
 		held := slices.Concat(c.where(permissions, "user.id", id), c.where(permissions, "group.id", id))
-		if slices.ContainsFunc(parents(held), func(owner *object) bool { return (owner.kind == vms || owner.kind == templates) && uses(owner, o) }) {
+		isConsumer := func(owner *object) bool { return (owner.kind == vms || owner.kind == templates) && uses(owner, o) }
+		if slices.ContainsFunc(parents(held), isConsumer) {
 			return true
 		}
 	}

@@ -14,16 +14,22 @@ func labelCollection() *collection {
 		readOnly:   []string{"description", "comment"},
 		createOnly: []string{"has_implicit_affinity_group"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(checkNotReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50), conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
+			return cmp.Or(checkNotReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50),
+				conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
 		},
 		checkRemove: func(c *call, label *object) error {
-			return cmp.Or(checkNotReadOnly(label.doc), conflictIf(len(c.where(assignedLabels, "id", label.id)) > 0, "The label is not empty: it is assigned to VMs or Hosts."))
+			inUse := len(c.where(assignedLabels, "id", label.id)) > 0
+			return cmp.Or(checkNotReadOnly(label.doc),
+				conflictIf(inUse, "The label is not empty: it is assigned to VMs or Hosts."))
 		},
 		afterRemove: func(_ *call, label *object) {
 			label.removeFromLists(affinityGroups, "vm_labels.affinity_label")
 			label.removeFromLists(affinityGroups, "host_labels.affinity_label")
 		},
-	}.apply(&collection{kind: affinityLabels, access: writesNeed(tagPermit).forAdmins(), children: []*collection{labelledCollection(vms), labelledCollection(hosts)}})
+	}.apply(&collection{
+		kind: affinityLabels, access: writesNeed(tagPermit).forAdmins(),
+		children: []*collection{labelledCollection(vms), labelledCollection(hosts)},
+	})
 }
 
 func checkNotReadOnly(label doc) error {
@@ -75,7 +81,10 @@ type groupList struct {
 
 func (l groupList) path() string { return l.field + "." + l.kind.element }
 
-var groupLists = []groupList{{"vms", "vms", vms}, {"hosts", "hosts", hosts}, {"vmlabels", "vm_labels", affinityLabels}, {"hostlabels", "host_labels", affinityLabels}}
+var groupLists = []groupList{
+	{"vms", "vms", vms}, {"hosts", "hosts", hosts}, {"vmlabels", "vm_labels", affinityLabels},
+	{"hostlabels", "host_labels", affinityLabels},
+}
 
 func affinityGroupCollection() *collection {
 	off := doc{"enabled": false, "enforcing": false, "positive": false}
@@ -90,11 +99,17 @@ func affinityGroupCollection() *collection {
 		defaults: defaults,
 		readOnly: []string{"vms_rule", "hosts_rule", "positive", "enforcing", "broken", "comment"},
 		check:    checkAffinityGroup,
-	}.apply(&collection{kind: affinityGroups, access: writesNeed(affinityPermit).forAdmins(), children: children, view: func(_ *call, group *object, d doc) {
-		if d.set("enforcing", group.get("vms_rule.enforcing")); group.isTrue("vms_rule.enabled") {
-			d.set("positive", group.get("vms_rule.positive"))
-		}
-	}})
+	}.apply(&collection{
+		kind: affinityGroups, access: writesNeed(affinityPermit).forAdmins(), children: children,
+		view: viewAffinityGroup,
+	})
+}
+
+func viewAffinityGroup(_ *call, group *object, d doc) {
+	d.set("enforcing", group.get("vms_rule.enforcing"))
+	if group.isTrue("vms_rule.enabled") {
+		d.set("positive", group.get("vms_rule.positive"))
+	}
 }
 
 // mergeRule applies a request to an affinity rule. The engine stores one of off, positive and negative, so
@@ -133,7 +148,8 @@ func checkAffinityGroup(c *call, ch change) error {
 }
 
 func checkGroupMembers(cluster *object, members []*object) error {
-	return badRequestIf(slices.ContainsFunc(members, func(o *object) bool { return o.kind != affinityLabels && !o.is("cluster.id", cluster.id) }),
+	outsideCluster := func(o *object) bool { return o.kind != affinityLabels && !o.is("cluster.id", cluster.id) }
+	return badRequestIf(slices.ContainsFunc(members, outsideCluster),
 		"A member is not in the cluster of the Affinity Group.")
 }
 
@@ -145,7 +161,8 @@ func checkCollisions(group doc, others []*object) error {
 			continue
 		}
 		theirs := other.column("vms.vm", "id")
-		if len(filter(group.column("vms.vm", "id"), func(id string) bool { return slices.Contains(theirs, id) })) > 1 {
+		shared := filter(group.column("vms.vm", "id"), func(id string) bool { return slices.Contains(theirs, id) })
+		if len(shared) > 1 {
 			return conflict("The rules collide with those of the Affinity Group %s.", other.name())
 		}
 	}
@@ -154,7 +171,8 @@ func checkCollisions(group doc, others []*object) error {
 
 func (l groupList) collection() *collection {
 	return &collection{
-		kind: l.kind, segmentOverride: l.segment, view: viewStub, access: writesNeed(affinityPermit).forAdmins(), addReturnsOK: true, add: l.add,
+		kind: l.kind, segmentOverride: l.segment, view: viewStub, access: writesNeed(affinityPermit).forAdmins(),
+		addReturnsOK: true, add: l.add,
 		list: func(c *call, group *object) []*object { return c.findAll(l.kind, group.docs(l.path())) },
 		detach: func(_ *call, group, o *object) error {
 			group.update(doc{l.path(): without(group.docs(l.path()), o.id)})
@@ -169,8 +187,9 @@ func (l groupList) add(c *call, group *object) (*object, error) {
 		return nil, err
 	}
 	desired := group.clone().with(doc{l.path(): slices.Concat(group.docs(l.path()), []doc{o.ref()})})
+	isMember := slices.Contains(group.column(l.path(), "id"), o.id)
 	err = cmp.Or(
-		badRequestIf(slices.Contains(group.column(l.path(), "id"), o.id), "Duplicate entity: it is already a member of the Affinity Group."),
+		badRequestIf(isMember, "Duplicate entity: it is already a member of the Affinity Group."),
 		checkGroupMembers(group.parent, []*object{o}),
 		checkCollisions(desired, except(group.parent.list(affinityGroups), group)),
 	)

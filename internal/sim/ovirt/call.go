@@ -65,8 +65,11 @@ func (c *call) serve() (a apiResponse) {
 // withBody returns a copy of the call with another body, so that one command can run another.
 func (c *call) withBody(k *kind, body doc) *call {
 	inner := *c
-	inner.body, inner.shape, inner.query = body, c.model.shapeOf(k), url.Values{}
-	inner.job, inner.openJobParts = nil, 0
+	inner.body = body
+	inner.shape = c.model.shapeOf(k)
+	inner.query = url.Values{}
+	inner.job = nil
+	inner.openJobParts = 0
 	return &inner
 }
 
@@ -124,14 +127,16 @@ func (c *call) require(paths ...string) error {
 	var missing []string
 	for _, path := range paths {
 		cut := strings.LastIndex(path, ".") + 1
-		if !slices.ContainsFunc(strings.Split(path[cut:], "|"), func(last string) bool { return !isBlank(c.body.get(path[:cut] + last)) }) {
+		isSent := func(last string) bool { return !isBlank(c.body.get(path[:cut] + last)) }
+		if !slices.ContainsFunc(strings.Split(path[cut:], "|"), isSent) {
 			missing = append(missing, lowerCamel(path))
 		}
 	}
 	if len(missing) == 0 {
 		return nil
 	}
-	return rejected("Incomplete parameters", "%s [%s] required for %s", c.shape.name, strings.Join(missing, ", "), c.operation)
+	return rejected("Incomplete parameters", "%s [%s] required for %s", c.shape.name, strings.Join(missing, ", "),
+		c.operation)
 }
 
 func lowerCamel(name string) string { return name[:1] + pascal(name)[1:] }

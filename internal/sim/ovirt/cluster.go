@@ -12,44 +12,60 @@ var cpuType = regexp.MustCompile(`^(Secure )?(Intel \w+( \w+)*( Family)|AMD (EPY
 
 func clusterDefaults() doc {
 	return doc{
-		"description": "", "comment": "", "ballooning_enabled": true, "cpu.architecture": "undefined", "error_handling.on_error": "migrate",
+		"description": "", "comment": "", "ballooning_enabled": true, "cpu.architecture": "undefined",
+		"error_handling.on_error": "migrate",
 		"fencing_policy": doc{
-			"enabled": true, "skip_if_connectivity_broken": doc{"enabled": false, "threshold": 50}, "skip_if_sd_active": doc{"enabled": false},
+			"enabled": true, "skip_if_connectivity_broken": doc{"enabled": false, "threshold": 50},
+			"skip_if_sd_active":         doc{"enabled": false},
 			"skip_if_gluster_bricks_up": false, "skip_if_gluster_quorum_not_met": false,
 		},
-		"fips_mode": "undefined", "firewall_type": "firewalld", "switch_type": "legacy", "gluster_service": false, "virt_service": true,
+		"fips_mode": "undefined", "firewall_type": "firewalld", "switch_type": "legacy", "gluster_service": false,
+		"virt_service":   true,
 		"ha_reservation": false, "ksm": doc{"enabled": true, "merge_across_nodes": true},
 		"log_max_memory_used_threshold": 95, "log_max_memory_used_threshold_type": "percentage",
 		"memory_policy": build(doc{"over_commit.percent": 100, "transparent_hugepages.enabled": true}),
 		"migration": build(doc{
-			"auto_converge": "inherit", "compressed": "inherit", "encrypted": "inherit", "parallel_migrations_policy": "disabled",
+			"auto_converge": "inherit", "compressed": "inherit", "encrypted": "inherit",
+			"parallel_migrations_policy":  "disabled",
 			"bandwidth.assignment_method": "auto", "policy.id": "80554327-0569-496b-bdeb-fcbbf52b827b",
 		}),
 		"required_rng_sources.required_rng_source": []string{"urandom"},
-		"threads_as_cores":                         false, "trusted_service": false, "tunnel_migration": false, "vnc_encryption": false,
+		"threads_as_cores":                         false,
+		"trusted_service":                          false, "tunnel_migration": false, "vnc_encryption": false,
 		"upgrade_in_progress": false, "upgrade_percent_complete": 0,
 	}
 }
 
 func clusterCollection() *collection {
 	return rules{
-		required:    []string{"name", "data_center.id|name"},
-		defaults:    clusterDefaults(),
-		readOnly:    []string{"supported_versions", "upgrade_in_progress", "upgrade_percent_complete", "upgrade_correlation_id"},
-		links:       map[string]*kind{"data_center": dataCenters, "mac_pool": macPools, "scheduling_policy": schedulingPolicies},
+		required: []string{"name", "data_center.id|name"},
+		defaults: clusterDefaults(),
+		readOnly: []string{
+			"supported_versions", "upgrade_in_progress", "upgrade_percent_complete", "upgrade_correlation_id",
+		},
+		links: map[string]*kind{
+			"data_center": dataCenters, "mac_pool": macPools, "scheduling_policy": schedulingPolicies,
+		},
 		check:       checkCluster,
 		afterStore:  afterClusterStored,
 		checkRemove: checkClusterRemovable,
 		afterRemove: func(_ *call, cluster *object) { removeAll(cluster.referrers(cpuProfiles, "cluster")) },
 	}.apply(&collection{
-		kind: clusters, search: commonFields(searchFields{"datacenter": dataCenterName, "datacenter.name": dataCenterName, "architecture": valueAt("cpu.architecture")}),
+		kind: clusters,
+		search: commonFields(searchFields{
+			"datacenter": dataCenterName, "datacenter.name": dataCenterName,
+			"architecture": valueAt("cpu.architecture"),
+		}),
 		access: access{add: "create_cluster", update: "edit_cluster_configuration", remove: "delete_cluster"},
 		children: []*collection{
-			clusterNetworkCollection(), affinityGroupCollection(), cpuProfileCollection().nestedUnder("cluster"), permissionCollection(),
+			clusterNetworkCollection(), affinityGroupCollection(), cpuProfileCollection().nestedUnder("cluster"),
+			permissionCollection(),
 			{kind: clusterProviders, access: access{adminOnly: true}, list: func(c *call, cluster *object) []*object {
 				return c.findAll(networkProviders, cluster.docs("_providers"))
 			}, view: viewStub},
-			{kind: networkFilters, list: func(c *call, _ *object) []*object { return c.root.list(networkFilters) }, access: access{public: true}},
+			{kind: networkFilters, list: func(c *call, _ *object) []*object {
+				return c.root.list(networkFilters)
+			}, access: access{public: true}},
 		},
 	})
 }
@@ -82,19 +98,25 @@ func checkCluster(c *call, ch change) error {
 		ch.set("_providers", refs(providers))
 	}
 	populated := !ch.isNew() && (ch.self.usedBy(hosts, "cluster") || ch.self.usedBy(vms, "cluster"))
+	levelDecreased := ch.num("version.minor") < ch.before.num("version.minor")
+	architectureChanged := ch.alters("cpu.architecture") && !ch.before.is("cpu.architecture", "undefined")
+	unsupportedCPU := ch.str("cpu.type") != "" && !cpuType.MatchString(ch.str("cpu.type"))
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 40),
 		conflictIf(ch.nameTaken(clusters), "Cluster name is already in use."),
 		c.checkLevel(ch.sub("version")),
-		badRequestIf(ch.num("version.minor") < dataCenterLevel, "The cluster's version cannot be lower than its Data Center's."),
-		badRequestIf(populated && ch.num("version.minor") < ch.before.num("version.minor"), "The compatibility version cannot be decreased while the cluster has Hosts."),
-		badRequestIf(ch.str("cpu.type") != "" && !cpuType.MatchString(ch.str("cpu.type")), "The chosen CPU is not supported."),
-		badRequestIf(populated && ch.alters("cpu.architecture") && !ch.before.is("cpu.architecture", "undefined"), "The architecture of a cluster in use cannot be changed."),
+		badRequestIf(ch.num("version.minor") < dataCenterLevel,
+			"The cluster's version cannot be lower than its Data Center's."),
+		badRequestIf(populated && levelDecreased,
+			"The compatibility version cannot be decreased while the cluster has Hosts."),
+		badRequestIf(unsupportedCPU, "The chosen CPU is not supported."),
+		badRequestIf(populated && architectureChanged, "The architecture of a cluster in use cannot be changed."),
 		badRequestIf(ch.num("memory_policy.over_commit.percent") <= 0, "The memory overcommit must be above 0."),
 		conflictIf(ch.alters("fips_mode") && hasWorkingHost(ch.self),
 			"The FIPS mode cannot be changed unless all Hosts of the cluster are in Maintenance."),
 		badRequestIf(ch.isFalse("virt_service") && ch.isFalse("gluster_service"), "At least one service must be enabled."),
-		conflictIf(ch.isNew() && dataCenter.isTrue("local") && dataCenter.usedBy(clusters, "data_center"), "A local Data Center can have only one cluster."),
+		conflictIf(ch.isNew() && dataCenter.isTrue("local") && dataCenter.usedBy(clusters, "data_center"),
+			"A local Data Center can have only one cluster."),
 	)
 }
 
@@ -141,8 +163,13 @@ func (c *call) chooseManagementNetwork(dataCenter *object) (*object, error) {
 
 func afterClusterStored(c *call, cluster *object, ch change) {
 	if ch.isNew() {
-		c.root.create(cpuProfiles, build(doc{"id": c.wellKnownID(cpuProfiles, "58ca604e-01a7-003f-01de-000000000250"), "name": cluster.name(), "cluster": cluster.ref()}))
-		cluster.create(clusterNetworks, build(doc{"id": cluster.str("_management.id"), "required": true, "_roles": exclusiveRoles}))
+		c.root.create(cpuProfiles, build(doc{
+			"id": c.wellKnownID(cpuProfiles, "58ca604e-01a7-003f-01de-000000000250"), "name": cluster.name(),
+			"cluster": cluster.ref(),
+		}))
+		cluster.create(clusterNetworks, build(doc{
+			"id": cluster.str("_management.id"), "required": true, "_roles": exclusiveRoles,
+		}))
 	}
 	if !ch.alters("version") {
 		return
@@ -173,11 +200,13 @@ var exclusiveRoles = []string{"management", "display", "migration", "default_rou
 // attaches.
 func clusterNetworkCollection() *collection {
 	return &collection{
-		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork, access: writesNeed("assign_cluster_network"),
+		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork,
+		access: writesNeed("assign_cluster_network"),
 		view: func(c *call, attached *object, d doc) {
 			network, roles := c.find(networks, attached.id), attached.strs("_roles")
 			d.merge(network.doc).with(doc{
-				"usages.usage": slices.Concat(network.strs("usages.usage"), roles), "display": slices.Contains(roles, "display"), "status": "operational",
+				"usages.usage": slices.Concat(network.strs("usages.usage"), roles),
+				"display":      slices.Contains(roles, "display"), "status": "operational",
 			})
 		},
 	}
@@ -187,14 +216,17 @@ func attachNetwork(c *call, cluster *object) (*object, error) {
 	if err := c.require("id|name"); err != nil {
 		return nil, err
 	}
-	network, err := c.resolveAmong(networks, c.body, func(network *object) bool { return network.dataCenter() == cluster.dataCenter() })
+	inDataCenter := func(network *object) bool { return network.dataCenter() == cluster.dataCenter() }
+	network, err := c.resolveAmong(networks, c.body, inDataCenter)
 	if err != nil {
 		return nil, errNotFound
 	}
 	if cluster.child(clusterNetworks, network.id) != nil {
 		return nil, conflict("Logical Network is already attached to Cluster.")
 	}
-	attached := cluster.create(clusterNetworks, build(doc{"id": network.id, "required": !network.has("external_provider")}))
+	attached := cluster.create(clusterNetworks, build(doc{
+		"id": network.id, "required": !network.has("external_provider"),
+	}))
 	if err := updateClusterNetwork(c, attached); err != nil {
 		attached.remove()
 		return nil, err
@@ -210,21 +242,26 @@ func updateClusterNetwork(c *call, attached *object) error {
 	if c.body.isTrue("display") && !slices.Contains(roles, "display") {
 		roles = append(slices.Clone(roles), "display")
 	}
-	desired, manages := attached.clone().merge(c.body.only("required")), slices.Contains(roles, "management")
+	desired := attached.clone().merge(c.body.only("required"))
+	manages := slices.Contains(roles, "management")
+	isManagement := cluster.is("_management.id", attached.id)
 	err := cmp.Or(
 		badRequestIf(manages && !desired.isTrue("required"), "The management network must be required."),
-		badRequestIf(desired.isTrue("required") && c.find(networks, attached.id).has("external_provider"), "An external network cannot be required."),
-		badRequestIf(!manages && cluster.is("_management.id", attached.id), "The management role can only be given to another network, not removed."),
-		conflictIf(manages && !cluster.is("_management.id", attached.id) && cluster.usedBy(hosts, "cluster"),
+		badRequestIf(desired.isTrue("required") && c.find(networks, attached.id).has("external_provider"),
+			"An external network cannot be required."),
+		badRequestIf(!manages && isManagement, "The management role can only be given to another network, not removed."),
+		conflictIf(manages && !isManagement && cluster.usedBy(hosts, "cluster"),
 			"The management network cannot be changed while the cluster has Hosts."),
 	)
 	if err != nil {
 		return err
 	}
 	for _, other := range cluster.list(clusterNetworks) {
-		other.update(doc{"_roles": filter(other.strs("_roles"), func(role string) bool { return !slices.Contains(roles, role) })})
+		remaining := filter(other.strs("_roles"), func(role string) bool { return !slices.Contains(roles, role) })
+		other.update(doc{"_roles": remaining})
 	}
-	if attached.replace(desired.with(doc{"_roles": roles})); manages {
+	attached.replace(desired.with(doc{"_roles": roles}))
+	if manages {
 		cluster.update(doc{"_management.id": attached.id})
 	}
 	c.clusterNetworksChanged(cluster)
@@ -234,7 +271,8 @@ func updateClusterNetwork(c *call, attached *object) error {
 func detachNetwork(c *call, attached *object) error {
 	cluster := attached.parent
 	inCluster := having(networkUsers(c.find(networks, attached.id)), "cluster.id", cluster.id)
-	err := cmp.Or(badRequestIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."), checkUnused(inCluster, "logical network"))
+	err := cmp.Or(badRequestIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."),
+		checkUnused(inCluster, "logical network"))
 	if err == nil {
 		attached.remove()
 		c.clusterNetworksChanged(cluster)

@@ -148,7 +148,8 @@ func (r rules) apply(col *collection) *collection {
 	col.remove = r.remove
 	view := col.view
 	col.view = func(c *call, o *object, d doc) {
-		if d.drop(r.secrets...); view != nil {
+		d.drop(r.secrets...)
+		if view != nil {
 			view(c, o, d)
 		}
 	}
@@ -181,7 +182,8 @@ func (r rules) remove(c *call, o *object) error {
 			return err
 		}
 	}
-	if o.remove(); r.afterRemove != nil {
+	o.remove()
+	if r.afterRemove != nil {
 		r.afterRemove(c, o)
 	}
 	return nil

@@ -108,7 +108,10 @@ func (s *Simulator) AddUser(name string) map[string]string {
 // BlockTransferURLs drops every connection to the transfer URL of a host, to that of the
 // engine's proxy, or to both.
 func (s *Simulator) BlockTransferURLs(host, proxy bool) {
-	s.locked(func(e *engine) { e.blockedPaths[hostImagePath], e.blockedPaths[proxyImagePath] = host, proxy })
+	s.locked(func(e *engine) {
+		e.blockedPaths[hostImagePath] = host
+		e.blockedPaths[proxyImagePath] = proxy
+	})
 }
 
 // DiskContent returns the bytes that were uploaded to a disk.
@@ -143,5 +146,6 @@ func (s *Simulator) ExpiredToken() server.Fault { return server.Before(s.ExpireT
 // InvalidGrantPage responds with the HTML page that some engines send for an expired token.
 func InvalidGrantPage() server.Fault {
 	return server.Respond(http.StatusUnauthorized, "text/html;charset=UTF-8",
-		"<html><head><title>Error</title></head><body>invalid_grant: The provided authorization grant for the auth code has expired.</body></html>")
+		"<html><head><title>Error</title></head><body>invalid_grant: The provided authorization grant for the auth "+
+			"code has expired.</body></html>")
 }

@@ -20,10 +20,14 @@ func dataCenterCollection() *collection {
 		kind: dataCenters, search: commonFields(searchFields{"local": valueAt("local")}),
 		access: access{add: "create_storage_pool", update: "edit_storage_pool_configuration", remove: "delete_storage_pool"},
 		view: func(c *call, _ *object, d doc) {
-			d.with(doc{"supported_versions.version": []doc{d.sub("version")}, "mac_pool": c.find(macPools, defaultMACPoolID).ref()})
+			d.with(doc{
+				"supported_versions.version": []doc{d.sub("version")},
+				"mac_pool":                   c.find(macPools, defaultMACPoolID).ref(),
+			})
 		},
 		children: []*collection{
-			clusterCollection().nestedUnder("data_center"), networkCollection().nestedUnder("data_center"), attachedDomainCollection(),
+			clusterCollection().nestedUnder("data_center"), networkCollection().nestedUnder("data_center"),
+			attachedDomainCollection(),
 			qosCollection(), quotaCollection(), permissionCollection(),
 		},
 	})
@@ -43,11 +47,16 @@ func checkDataCenter(c *call, ch change) error {
 	}
 	minor, attached := ch.num("version.minor"), ch.self.referrers(storageDomains, "data_center")
 	local := having(attached, "storage.type", "localfs")
+	hasOlderCluster := slices.ContainsFunc(ch.self.referrers(clusters, "data_center"), func(cluster *object) bool {
+		return cluster.num("version.minor") < minor
+	})
 	return cmp.Or(
-		badRequestIf(slices.ContainsFunc(ch.self.referrers(clusters, "data_center"), func(cluster *object) bool { return cluster.num("version.minor") < minor }),
+		badRequestIf(hasOlderCluster,
 			"The Data Center's version cannot be higher than that of its clusters."),
-		badRequestIf(minor < ch.before.num("version.minor") && len(attached) > 0, "The compatibility version cannot be decreased."),
-		conflictIf(ch.alters("local") && ch.isTrue("local") && len(hostsOf(ch.self)) > 1, "A local Data Center can have only one Host."),
+		badRequestIf(minor < ch.before.num("version.minor") && len(attached) > 0,
+			"The compatibility version cannot be decreased."),
+		conflictIf(ch.alters("local") && ch.isTrue("local") && len(hostsOf(ch.self)) > 1,
+			"A local Data Center can have only one Host."),
 		conflictIf(ch.isFalse("local") && len(local) > 0, "A shared Data Center cannot have a local Storage Domain."),
 	)
 }
@@ -56,9 +65,12 @@ func afterDataCenterStored(c *call, dataCenter *object, ch change) {
 	if !ch.isNew() {
 		return
 	}
-	dataCenter.create(quotas, build(quotaDefaults).with(doc{"name": "Default", "description": "Default unlimited quota", "_default": true}))
+	dataCenter.create(quotas, build(quotaDefaults).with(doc{
+		"name": "Default", "description": "Default unlimited quota", "_default": true,
+	}))
 	network := c.root.create(networks, build(networkDefaults).with(doc{
-		"id": c.wellKnownID(networks, "00000000-0000-0000-0000-000000000009"), "name": managementNetwork, "vdsm_name": managementNetwork,
+		"id": c.wellKnownID(networks, "00000000-0000-0000-0000-000000000009"), "name": managementNetwork,
+		"vdsm_name":   managementNetwork,
 		"description": "Management Network", "data_center": dataCenter.ref(),
 	}))
 	c.addDefaultProfile(network, c.wellKnownID(vnicProfiles, "0000000a-000a-000a-000a-000000000398"))
@@ -101,7 +113,8 @@ func refreshDataCenter(dataCenter *object) {
 	case len(having(hostsOf(dataCenter), "status", "up", "non_operational")) == 0:
 		status = "problematic"
 	}
-	if dataCenter.update(doc{"status": status}); status == "up" {
+	dataCenter.update(doc{"status": status})
+	if status == "up" {
 		dataCenter.update(doc{"storage_format": "v5"})
 	}
 }
@@ -109,12 +122,15 @@ func refreshDataCenter(dataCenter *object) {
 func checkDataCenterRemovable(c *call, dataCenter *object) error {
 	attached, force := dataCenter.referrers(storageDomains, "data_center"), c.boolParameter("force", false)
 	all := hostsOf(dataCenter)
+	hasWorkingHosts := len(having(all, "status", "maintenance")) < len(all)
+	hasWorkingDomains := len(having(attached, "status", "maintenance")) < len(attached)
 	return cmp.Or(
 		conflictIf(dataCenter.is("status", "up"), "An active Data Center cannot be removed."),
-		conflictIf(!force && len(attached) > 0 && len(upHostsOf(dataCenter)) == 0, "There is no active Host in the Data Center."),
-		conflictIf(len(having(attached, "status", "maintenance")) < len(attached), "The Data Center has Storage Domains that are not in Maintenance."),
+		conflictIf(!force && len(attached) > 0 && len(upHostsOf(dataCenter)) == 0,
+			"There is no active Host in the Data Center."),
+		conflictIf(hasWorkingDomains, "The Data Center has Storage Domains that are not in Maintenance."),
 		conflictIf(!force && len(attached) > 1, "The Data Center has Storage Domains other than the master."),
-		conflictIf(force && len(having(all, "status", "maintenance")) < len(all), "Every Host of the Data Center must be in Maintenance."),
+		conflictIf(force && hasWorkingHosts, "Every Host of the Data Center must be in Maintenance."),
 	)
 }
 

@@ -13,7 +13,10 @@ const (
 	userPermit = "manipulate_users"
 )
 
-var userFields = searchFields{"usrname": valueAt("user_name"), "name": valueAt("name"), "lastname": valueAt("last_name"), "email": valueAt("email")}
+var userFields = searchFields{
+	"usrname": valueAt("user_name"), "name": valueAt("name"), "lastname": valueAt("last_name"),
+	"email": valueAt("email"),
+}
 
 // domainCollection serves the directory, whose entries the engine can only register.
 func domainCollection() *collection {
@@ -54,7 +57,8 @@ func (c *call) directoryEntry(k *kind, name string) (*object, error) {
 		name, domain = name[:at], cmp.Or(domain, name[at+1:])
 	}
 	if domain == "" {
-		return nil, rejected(operationFailed, "The name must end in '@' and the authorization provider's name, or come with a domain.")
+		return nil, rejected(operationFailed,
+			"The name must end in '@' and the authorization provider's name, or come with a domain.")
 	}
 	entry := first(having(c.directory.list(k), "name", name))
 	if entry == nil || (domain != authz && domain != c.directory.id) {
@@ -66,7 +70,9 @@ func (c *call) directoryEntry(k *kind, name string) (*object, error) {
 func userCollection() *collection {
 	col := principalCollection(users, directoryUsers, "user_name")
 	col.search = userFields
-	col.children = append(col.children, &collection{kind: groups, list: func(c *call, user *object) []*object { return c.groupsOf(user) }})
+	col.children = append(col.children, &collection{kind: groups, list: func(c *call, user *object) []*object {
+		return c.groupsOf(user)
+	}})
 	return col
 }
 
@@ -76,7 +82,8 @@ func principalCollection(k, entries *kind, nameField string) *collection {
 	held := permissionCollection()
 	held.list = func(_ *call, principal *object) []*object { return principal.referrers(permissions, k.element) }
 	held.view = func(_ *call, permission *object, d doc) { labelPermission(d, permission.parent) }
-	held.add, held.access.add = grantTo, ""
+	held.add = grantTo
+	held.access.add = ""
 	return &collection{
 		kind: k, search: searchFields{"name": valueAt("name")}, access: writesNeed(userPermit),
 		children: []*collection{held, assignedTagCollection()},
@@ -92,7 +99,8 @@ func principalCollection(k, entries *kind, nameField string) *collection {
 		},
 		remove: rules{
 			checkRemove: func(c *call, principal *object) error {
-				return cmp.Or(conflictIf(principal == c.user, "A user cannot remove their own account."), conflictIf(principal.id == everyoneID, "The group Everyone cannot be removed."))
+				return cmp.Or(conflictIf(principal == c.user, "A user cannot remove their own account."),
+					conflictIf(principal.id == everyoneID, "The group Everyone cannot be removed."))
 			},
 			afterRemove: func(_ *call, principal *object) { removeAll(principal.referrers(permissions, k.element)) },
 		}.remove,

@@ -34,10 +34,11 @@ func diskCollection() *collection {
 		access: access{update: "edit_disk_properties", remove: "delete_disk"},
 		search: commonFields(searchFields{
 			"alias": valueAt("alias"), "format": valueAt("format"), "disk_content_type": valueAt("content_type"),
-			"disk_type": valueAt("storage_type"), "shareable": valueAt("shareable"), "provisioned_size": valueAt("provisioned_size"),
-			"vm_names":      func(disk *object) []string { return namesOf(vmsOf(disk)) },
-			"number_of_vms": func(disk *object) []string { return []string{strconv.Itoa(len(attachmentsOf(disk)))} },
-			"storage.name":  func(disk *object) []string { return namesOf(domainsOf(disk)) },
+			"disk_type": valueAt("storage_type"), "shareable": valueAt("shareable"),
+			"provisioned_size": valueAt("provisioned_size"),
+			"vm_names":         func(disk *object) []string { return namesOf(vmsOf(disk)) },
+			"number_of_vms":    func(disk *object) []string { return []string{strconv.Itoa(len(attachmentsOf(disk)))} },
+			"storage.name":     func(disk *object) []string { return namesOf(domainsOf(disk)) },
 		}),
 		actions: map[string]action{
 			"move": {"move", "configure_disk_storage", moveDisk},
@@ -58,7 +59,8 @@ func viewDisk(c *call, disk *object, d doc) {
 	if disk.isTrue("sparse") {
 		allocated = min(allocated, max(disk.content.size(), 200<<10))
 	}
-	if d.with(doc{"actual_size": allocated, "total_size": allocated}); disk.is("format", "cow") {
+	d.with(doc{"actual_size": allocated, "total_size": allocated})
+	if disk.is("format", "cow") {
 		d.set("qcow_version", "qcow2_v3")
 	}
 }
@@ -96,7 +98,8 @@ func placeOn(disk doc, domain *object) {
 
 func checkNotLocked(list []*object) error {
 	locked := having(list, "status", "locked")
-	return conflictIf(len(locked) > 0, ": The following disks are locked: %s. Please try again in a few minutes.", listNames(locked))
+	return conflictIf(len(locked) > 0, ": The following disks are locked: %s. Please try again in a few minutes.",
+		listNames(locked))
 }
 
 // checkDiskAvailable refuses work on a disk that other work has locked.
@@ -124,7 +127,9 @@ func addFloatingDisk(c *call, _ *object) (*object, error) {
 // addDisk creates the disk that the body describes. vm is nil for a floating disk. An image stays locked until
 // createImage has finished it.
 func (c *call) addDisk(vm *object) (*object, error) {
-	d := build(doc{"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none"})
+	d := build(doc{
+		"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none",
+	})
 	d.merge(c.settings(slices.Concat(readOnlyDiskFields, imageSettings)...))
 	alias := aliasOf(c.body)
 	if vm != nil {
@@ -188,14 +193,18 @@ func (c *call) describeImage(d doc, vm *object) error {
 	if err != nil {
 		return err
 	}
-	d.with(doc{"storage_type": "image", "status": "locked", "image_id": uuid.NewString(), "sparse": true, "wipe_after_delete": domain.get("wipe_after_delete")})
+	d.with(doc{
+		"storage_type": "image", "status": "locked", "image_id": uuid.NewString(), "sparse": true,
+		"wipe_after_delete": domain.get("wipe_after_delete"),
+	})
 	d.merge(c.body.only(imageSettings...)).merge(c.body.only("image_id"))
 	d.with(doc{"quota": defaultQuota(domain.dataCenter()).ref(), "_initial_size": c.body.get("initial_size")})
 	dataCenter := domain.dataCenter()
 	if vm != nil {
 		dataCenter = vm.dataCenter()
 	}
-	err = cmp.Or(c.linkByID(d, "disk_profile", diskProfiles), c.link(d, "quota", quotas), c.checkDiskProfile(d, domain), c.checkNewImage(d, domain, dataCenter))
+	err = cmp.Or(c.linkByID(d, "disk_profile", diskProfiles), c.link(d, "quota", quotas), c.checkDiskProfile(d, domain),
+		c.checkNewImage(d, domain, dataCenter))
 	if err != nil {
 		return err
 	}
@@ -206,7 +215,8 @@ func (c *call) describeImage(d doc, vm *object) error {
 
 func (c *call) checkDiskProfile(d doc, domain *object) error {
 	profile := c.find(diskProfiles, d.str("disk_profile.id"))
-	return badRequestIf(profile != nil && !profile.is("storage_domain.id", domain.id), "The Disk Profile doesn't match the Storage Domain.")
+	return badRequestIf(profile != nil && !profile.is("storage_domain.id", domain.id),
+		"The Disk Profile doesn't match the Storage Domain.")
 }
 
 // roundSize returns the disk's size as the host reports it, rounded up to the storage's unit.
@@ -221,16 +231,19 @@ func roundSize(disk doc, domain *object) int64 {
 // checkNewImage checks that an image can be put on a domain.
 func (c *call) checkNewImage(d doc, domain, dataCenter *object) error {
 	size := d.num("provisioned_size")
+	sharingUnsupported := d.is("format", "cow") || domain.is("storage.type", "glusterfs")
 	return cmp.Or(
 		c.authorize("create_disk", domain),
 		badRequestIf(size <= 0, "The disk size must be larger than 0."),
-		badRequestIf(domain.dataCenter() != dataCenter || dataCenter == nil, "The Storage Domain is not attached to the Data Center."),
+		badRequestIf(domain.dataCenter() != dataCenter || dataCenter == nil,
+			"The Storage Domain is not attached to the Data Center."),
 		errIf(!domain.is("status", "active"), domainStatusError(domain)),
 		badRequestIf(!domain.is("type", "data"), "The Storage Domain's type does not hold disks."),
 		checkAllocation(d, domain),
-		conflictIf(isBlock(domain.doc) && size > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
+		conflictIf(isBlock(domain.doc) && size > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).",
+			blockLimit/gib),
 		conflictIf(!d.isTrue("sparse") && size > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
-		conflictIf(d.isTrue("shareable") && (d.is("format", "cow") || domain.is("storage.type", "glusterfs")), "The disk's format or storage does not support sharing."),
+		conflictIf(d.isTrue("shareable") && sharingUnsupported, "The disk's format or storage does not support sharing."),
 		c.checkStorageQuota(d, domain, size),
 	)
 }
@@ -241,7 +254,8 @@ func checkAllocation(d doc, domain *object) error {
 	if d.is("format", "raw") {
 		supported = !incremental && (!d.isTrue("sparse") || !isBlock(domain.doc))
 	}
-	return conflictIf(!supported, "Disk configuration (format %s, sparse %s, backup %s) is incompatible with the storage domain type.",
+	return conflictIf(!supported, "Disk configuration (format %s, sparse %s, backup %s) is incompatible with the "+
+		"storage domain type.",
 		d.str("format"), d.str("sparse"), d.str("backup"))
 }
 
@@ -250,7 +264,8 @@ func (c *call) addLUNDisk(d doc) (*object, error) {
 		return nil, err
 	}
 	unit := c.body.docs("lun_storage.logical_units.logical_unit")[0]
-	err := cmp.Or(c.authorize("create_disk", c.root), checkLUN(unit, c.body.str("lun_storage.type")), c.checkLUNFree(unit.str("id")))
+	err := cmp.Or(c.authorize("create_disk", c.root), checkLUN(unit, c.body.str("lun_storage.type")),
+		c.checkLUNFree(unit.str("id")))
 	if err != nil {
 		return nil, err
 	}
@@ -291,11 +306,14 @@ func exceedsInitialSizeLimit(disk *object) bool {
 }
 
 func removeDisk(c *call, disk *object) error {
+	insertedInVM := disk.is("content_type", "iso") && slices.ContainsFunc(c.root.list(vms), func(vm *object) bool {
+		return vm.is("_cd", disk.id)
+	})
 	err := cmp.Or(
 		checkDiskAvailable(disk),
 		conflictIf(len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
 		conflictIf(disk.usedBy(disks, "_base"), "The disk is being used by VMs that are based on its Template."),
-		conflictIf(disk.is("content_type", "iso") && slices.ContainsFunc(c.root.list(vms), func(vm *object) bool { return vm.is("_cd", disk.id) }),
+		conflictIf(insertedInVM,
 			"The ISO disk is attached to a VM."),
 		checkDomainsActive([]*object{disk}),
 		checkOwnersIdle(disk),
@@ -325,7 +343,8 @@ func (c *call) destroyDisk(disk *object) {
 	noteDeletion(disk)
 	release := lockDisk(disk, "Disk "+disk.name()+" is being removed.")
 	c.background(RemoveDisk, disk, func(succeeded bool) {
-		if release(); succeeded {
+		release()
+		if succeeded {
 			dropDisk(disk)
 		}
 		disk.deletedFrom = ""

@@ -6,7 +6,10 @@ import (
 )
 
 func attachmentCollection() *collection {
-	return &collection{kind: diskAttachments, add: addAttachment, update: updateAttachment, remove: removeAttachment, access: writesNeed("configure_vm_storage")}
+	return &collection{
+		kind: diskAttachments, add: addAttachment, update: updateAttachment, remove: removeAttachment,
+		access: writesNeed("configure_vm_storage"),
+	}
 }
 
 // attach stores an attachment, whose id is its disk's.
@@ -18,7 +21,10 @@ func addAttachment(c *call, vm *object) (*object, error) {
 	if err := c.require("disk"); err != nil {
 		return nil, err
 	}
-	settings := build(doc{"active": false, "bootable": false, "read_only": false, "pass_discard": false, "uses_scsi_reservation": false})
+	settings := build(doc{
+		"active": false, "bootable": false, "read_only": false, "pass_discard": false,
+		"uses_scsi_reservation": false,
+	})
 	settings.merge(c.body.only(attachmentSettings...))
 	err := cmp.Or(
 		badRequestIf(!settings.has("interface"), "The disk interface must be specified."),
@@ -51,7 +57,8 @@ func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
 		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.isTrue("shareable") && !ofSnapshot,
 			"The disk is not shareable and is already attached to a VM."),
 		badRequestIf(!disk.is("content_type", "data"), "A disk of this content type cannot be attached."),
-		badRequestIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(), "The disk and the VM are in different Data Centers."),
+		badRequestIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(),
+			"The disk and the VM are in different Data Centers."),
 		checkDomainsActive([]*object{disk}),
 		errIf(vm.has("host") && settings.isTrue("active"), checkHotPluggable(settings)),
 	)
@@ -101,17 +108,21 @@ func checkAttachment(vm *object, settings doc, self *object) error {
 	if settings.isTrue("bootable") && boot != nil {
 		return conflict("Disk %s in VM %s is already marked as boot.", boot.linked("disk", disks).name(), vm.name())
 	}
+	maxLegacyDisks := map[string]int{"ide": 3, "sata": 5}
+	unsupported := bus == "spapr_vscsi" || (legacy && bus != legacyDiskInterface(vm.doc))
+	busFull := legacy && len(having(others, "interface", bus)) >= maxLegacyDisks[bus]
 	return cmp.Or(
 		conflictIf(settings.isTrue("bootable") && len(having(others, "_becomes_bootable", "true")) > 0, lockedObject),
-		badRequestIf(bus == "spapr_vscsi" || (legacy && bus != legacyDiskInterface(vm.doc)), "The disk interface %s is not supported by the VM.", bus),
-		conflictIf(legacy && len(having(others, "interface", bus)) >= map[string]int{"ide": 3, "sata": 5}[bus], "Maximum number of %s disks exceeded.", bus),
+		badRequestIf(unsupported, "The disk interface %s is not supported by the VM.", bus),
+		conflictIf(busFull, "Maximum number of %s disks exceeded.", bus),
 		badRequestIf(legacy && settings.isTrue("read_only"), "A disk with the %s interface cannot be read-only.", bus),
 		conflictIf(bus == "virtio_scsi" && vm.isFalse("virtio_scsi.enabled"), "VirtIO-SCSI is disabled for the VM."),
 	)
 }
 
 func checkHotPluggable(attachment doc) error {
-	return badRequestIf(!attachment.is("interface", "virtio", "virtio_scsi"), "Hot plug is not supported for the %s interface.", attachment.str("interface"))
+	return badRequestIf(!attachment.is("interface", "virtio", "virtio_scsi"),
+		"Hot plug is not supported for the %s interface.", attachment.str("interface"))
 }
 
 // updateAttachment first plugs or unplugs the disk as a separate command, so it can partly succeed. It always
@@ -124,7 +135,8 @@ func updateAttachment(c *call, attachment *object) error {
 		}
 	}
 	desired := attachment.clone().merge(c.body.only(attachmentSettings...))
-	if err := errIf(desired.differs(attachment.doc, attachmentSettings...), checkAttachment(vm, desired, attachment)); err != nil {
+	changed := desired.differs(attachment.doc, attachmentSettings...)
+	if err := errIf(changed, checkAttachment(vm, desired, attachment)); err != nil {
 		return err
 	}
 	c.startJob("edit " + disks.noun)
@@ -159,7 +171,9 @@ func removeAttachment(c *call, attachment *object) error {
 		c.startJob("remove " + disks.noun)
 		return removeDisk(c, disk)
 	}
-	inSnapshot := slices.ContainsFunc(takenSnapshots(vm), func(snapshot *object) bool { return slices.Contains(snapshot.column("_disks", "id"), disk.id) })
+	inSnapshot := slices.ContainsFunc(takenSnapshots(vm), func(snapshot *object) bool {
+		return slices.Contains(snapshot.column("_disks", "id"), disk.id)
+	})
 	err := cmp.Or(
 		checkVMStatus(vm, "up", "down"),
 		checkNoBackup(vm),

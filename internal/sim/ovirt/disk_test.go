@@ -12,7 +12,9 @@ func TestDiskFormats(t *testing.T) {
 	e := start(t)
 	e.ok("POST /disks", diskBody("data", `"format":"raw"`)).has("sparse=true", "status=locked")
 	e.ok("POST /disks", diskBody("fast", `"format":"cow","sparse":false,"backup":"incremental"`))
-	e.ok("POST /disks", `{"format":"raw","sparse":false,"provisioned_size":1,"storage_domains":{"storage_domain":[{"id":"<fast>"}]}}`).has("provisioned_size=134217728")
+	e.ok("POST /disks", `{"format":"raw","sparse":false,"provisioned_size":1,`+
+		`"storage_domains":{"storage_domain":[{"id":"<fast>"}]}}`).
+		has("provisioned_size=134217728")
 	lun := `{"alias":"lun","lun_storage":{"type":"fcp","logical_units":{"logical_unit":[{"id":"3600a"}]}}}`
 	e.ok("POST /disks", lun).has("status=-", "storage_type=lun")
 	e.refuses(
@@ -31,7 +33,8 @@ func TestDisksOfARunningVM(t *testing.T) {
 	e := start(t)
 	e.runVM("")
 	const attachments = "/vms/<vm>/diskattachments"
-	e.ok("POST "+attachments, `{"interface":"virtio","active":true,"disk":`+diskBody("data", `"format":"raw"`)+`}`).as("disk").has("active=false")
+	e.ok("POST "+attachments, `{"interface":"virtio","active":true,"disk":`+diskBody("data",
+		`"format":"raw"`)+`}`).as("disk").has("active=false")
 	e.ok("PUT "+attachments+"/<disk>", `{"disk":{"provisioned_size":2147483648,"format":"cow"}}`).has("active=true")
 	e.get("/disks/<disk>").has("provisioned_size=2147483648", "format=raw", "status=ok")
 	e.refuses(
@@ -54,8 +57,10 @@ func TestDisksOfARunningVM(t *testing.T) {
 func TestSnapshotAndRestore(t *testing.T) {
 	e := start(t)
 	e.newVM("")
-	e.ok("POST /vms/<vm>/diskattachments", `{"interface":"virtio","disk":`+diskBody("data", `"format":"raw"`)+`}`).as("disk")
-	e.ok("POST /vms/<vm>/snapshots", `{"description":"before"}`).as("snapshot").has("snapshot_status=locked", "persist_memorystate=false")
+	e.ok("POST /vms/<vm>/diskattachments",
+		`{"interface":"virtio","disk":`+diskBody("data", `"format":"raw"`)+`}`).as("disk")
+	e.ok("POST /vms/<vm>/snapshots", `{"description":"before"}`).as("snapshot").
+		has("snapshot_status=locked", "persist_memorystate=false")
 	e.get("/vms/<vm>/snapshots").has("snapshot.0.snapshot_type=active", "snapshot.1.snapshot_status=ok")
 	e.get("/vms/<vm>/snapshots/<snapshot>/disks").has("disk.#=2")
 	e.get("/disks/<disk>").has("format=cow")
@@ -94,7 +99,8 @@ func TestBackupHoldsTheVM(t *testing.T) {
 func TestTemplatesAndVersions(t *testing.T) {
 	e := start(t)
 	e.runVM(`"memory":2147483648`)
-	const version = `{"name":"ignored","vm":{"name":"web"},"version":{"base_template":{"id":"<debian>"},"version_name":"v2"}}`
+	const version = `{"name":"ignored","vm":{"name":"web"},` +
+		`"version":{"base_template":{"id":"<debian>"},"version_name":"v2"}}`
 	e.do("POST /templates", version).is(409).says("locked or still running")
 	e.ok("POST /vms/<vm>/stop", "{}")
 	e.ok("POST /templates", version).as("v2").has("name=debian-12", "status=locked", "version.version_number=2", "vm=-")
@@ -104,7 +110,10 @@ func TestTemplatesAndVersions(t *testing.T) {
 		refusal{"PUT /templates/<v2>", `{"name":"other"}`, 400, "cannot be changed"},
 		refusal{"DELETE /templates/<debian>", "", 409, "being used by the following VMs: web"},
 		refusal{"DELETE /templates/<blank>", "", 409, "Blank"},
-		refusal{"DELETE /templates/<debian>/diskattachments/<debian_disk>?storage_domain=<data>", "", 409, "last Storage Domain"},
+		refusal{
+			"DELETE /templates/<debian>/diskattachments/<debian_disk>?storage_domain=<data>", "", 409,
+			"last Storage Domain",
+		},
 	)
 	e.ok("DELETE /vms/<vm>", "")
 	e.ok("DELETE /templates/<debian>", "")
@@ -116,7 +125,8 @@ func TestImageUpload(t *testing.T) {
 	e := start(t)
 	begin := func(format string) (hostURL, proxyURL string) {
 		e.ok("POST /disks", diskBody("data", `"format":"`+format+`"`)).as("disk")
-		transfer := e.ok("POST /imagetransfers", `{"disk":{"id":"<disk>"}}`).as("transfer").has("phase=initializing", "image.id=<disk>")
+		transfer := e.ok("POST /imagetransfers", `{"disk":{"id":"<disk>"}}`).as("transfer").
+			has("phase=initializing", "image.id=<disk>")
 		return transfer.value("transfer_url"), transfer.value("proxy_url")
 	}
 	hostURL, proxyURL := begin("raw")

@@ -18,7 +18,11 @@ func (c *call) updateDisk(disk *object, sent doc, attachment *object, desiredAtt
 	inner := c.withBody(disks, sent)
 	desired := disk.clone().merge(inner.settings(readOnlyDiskFields...).drop("format", "sparse", "content_type"))
 	setAlias(desired, cmp.Or(aliasOf(sent), disk.name()))
-	if err := cmp.Or(inner.link(desired, "quota", quotas), errIf(sent.has("disk_profile.id"), inner.link(desired, "disk_profile", diskProfiles))); err != nil {
+	err := cmp.Or(
+		inner.link(desired, "quota", quotas),
+		errIf(sent.has("disk_profile.id"), inner.link(desired, "disk_profile", diskProfiles)),
+	)
+	if err != nil {
 		return err
 	}
 	if !desired.has("disk_profile") {
@@ -26,7 +30,7 @@ func (c *call) updateDisk(disk *object, sent doc, attachment *object, desiredAtt
 	}
 	needsStop := desired.differs(disk.doc, "shareable", "propagate_errors", "sgio", "quota") ||
 		(attachment != nil && desiredAttachment.differs(attachment.doc, attachmentSettings...))
-	err := cmp.Or(
+	err = cmp.Or(
 		errIf(desired.differs(disk.doc, "alias"), checkName(desired.str("alias"), anyScriptName, 255)),
 		checkDiskAvailable(disk),
 		checkOwnersIdle(disk),
@@ -45,7 +49,8 @@ func (c *call) updateDisk(disk *object, sent doc, attachment *object, desiredAtt
 			disk.replace(desired)
 		}
 		if attachment != nil {
-			if attachment.update(doc{"_becomes_bootable": nil}); succeeded {
+			attachment.update(doc{"_becomes_bootable": nil})
+			if succeeded {
 				attachment.update(desiredAttachment.only(attachmentSettings...))
 			}
 		}
@@ -65,7 +70,8 @@ func (c *call) checkImageUpdate(disk *object, desired doc) error {
 		checkDomainsActive([]*object{disk}),
 		c.checkDiskProfile(desired, domain),
 		errIf(desired.differs(disk.doc, "backup"), checkAllocation(desired, domain)),
-		conflictIf(desired.isTrue("shareable") && desired.is("format", "cow"), "The disk's format or storage does not support sharing."),
+		conflictIf(desired.isTrue("shareable") && desired.is("format", "cow"),
+			"The disk's format or storage does not support sharing."),
 		conflictIf(desired.isFalse("shareable") && len(vmsOf(disk)) > 1, "The disk is shared between several VMs."),
 		badRequestIf(growth < 0, "New disk size must be larger than the current disk size."),
 	)
@@ -73,16 +79,19 @@ func (c *call) checkImageUpdate(disk *object, desired doc) error {
 		return err
 	}
 	for _, vm := range vmsOf(disk) {
-		err := cmp.Or(checkVMStatus(vm, "up", "down"), conflictIf(vm.child(diskAttachments, disk.id).isTrue("read_only"), "A read-only disk cannot be resized."))
+		readOnly := vm.child(diskAttachments, disk.id).isTrue("read_only")
+		err := cmp.Or(checkVMStatus(vm, "up", "down"), conflictIf(readOnly, "A read-only disk cannot be resized."))
 		if err != nil {
 			return err
 		}
 	}
 	desired.set("provisioned_size", roundSize(desired, domain))
+	tooLarge := isBlock(domain.doc) && desired.num("provisioned_size") > blockLimit
 	return cmp.Or(
 		conflictIf(isTemplateDisk(disk), "A Template's disk cannot be resized."),
-		conflictIf(isBlock(domain.doc) && desired.num("provisioned_size") > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
-		conflictIf(!disk.isTrue("sparse") && growth > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
+		conflictIf(tooLarge, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
+		conflictIf(!disk.isTrue("sparse") && growth > freeSpace(domain), "Low disk space on Storage Domain %s.",
+			domain.name()),
 		c.checkStorageQuota(desired, domain, growth),
 	)
 }
@@ -102,7 +111,8 @@ func (c *call) targetOf(disk *object) (*object, doc, error) {
 	relocated := disk.clone().merge(c.body.only("disk_profile"))
 	placeOn(relocated, domain)
 	convertFor(relocated, domain)
-	return domain, relocated, cmp.Or(checkDiskAvailable(disk), checkOwnersIdle(disk), checkDomainsActive([]*object{disk}), c.checkNewImage(relocated, domain, disk.dataCenter()))
+	return domain, relocated, cmp.Or(checkDiskAvailable(disk), checkOwnersIdle(disk), checkDomainsActive([]*object{disk}),
+		c.checkNewImage(relocated, domain, disk.dataCenter()))
 }
 
 // convertFor changes a raw sparse image to cow on block storage, which cannot hold raw sparse images.
@@ -147,7 +157,8 @@ func copyDisk(c *call, disk *object) error {
 		return err
 	}
 	err = cmp.Or(
-		conflictIf(isTemplateDisk(disk) && slices.Contains(domainsOf(disk), domain), "The image already exists on the Storage Domain."),
+		conflictIf(isTemplateDisk(disk) && slices.Contains(domainsOf(disk), domain),
+			"The image already exists on the Storage Domain."),
 		conflictIf(len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
 	)
 	if err != nil {
@@ -156,13 +167,16 @@ func copyDisk(c *call, disk *object) error {
 	var copied *object
 	if !isTemplateDisk(disk) {
 		setAlias(relocated, cmp.Or(aliasOf(c.body.sub("disk")), disk.name()))
-		copied = c.root.create(disks, relocated.drop("id", "_base").with(doc{"image_id": uuid.NewString(), "status": "locked"}))
+		copied = c.root.create(disks, relocated.drop("id", "_base").with(doc{
+			"image_id": uuid.NewString(), "status": "locked",
+		}))
 		copied.content = disk.content.clone()
 		c.grantToCreator(copied, "DiskOperator")
 	}
 	release := lockDisk(disk, "Disk "+disk.name()+" is being moved or copied.")
 	c.background(MoveDisk, disk, func(succeeded bool) {
-		switch release(); {
+		release()
+		switch {
 		case copied == nil && succeeded:
 			disk.update(doc{"storage_domains.storage_domain": refs(append(domainsOf(disk), domain))})
 		case succeeded:

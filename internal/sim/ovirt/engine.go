@@ -49,12 +49,17 @@ type engine struct {
 func newEngine(r release, s *server.Server) *engine {
 	e := &engine{
 		release: r, server: s, api: apiCollection(),
-		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{}, unformattedDomains: map[string]string{},
-		sessions: map[string]*object{},
-		failures: map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{}, blockedPaths: map[string]bool{},
+		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{},
+		unformattedDomains: map[string]string{},
+		sessions:           map[string]*object{},
+		failures:           map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{},
+		blockedPaths: map[string]bool{},
 	}
 	e.jobEnded = sync.NewCond(&e.mu)
-	e.root = &object{engine: e, kind: system, id: systemID, href: apiPath, doc: build(doc{"product_info.instance_id": uuid.NewString()})}
+	e.root = &object{
+		engine: e, kind: system, id: systemID, href: apiPath,
+		doc: build(doc{"product_info.instance_id": uuid.NewString()}),
+	}
 	return e
 }
 
@@ -65,7 +70,8 @@ func apiCollection() *collection {
 		diskCollection(), transferCollection(),
 		dataCenterCollection(), clusterCollection(), hostCollection(),
 		storageDomainCollection(), connectionCollection(), diskProfileCollection(), cpuProfileCollection(),
-		networkCollection(), vnicProfileCollection(), macPoolCollection(), {kind: networkFilters, access: access{public: true}},
+		networkCollection(), vnicProfileCollection(), macPoolCollection(),
+		{kind: networkFilters, access: access{public: true}},
 		providerCollection(hostProviders), providerCollection(imageProviders),
 		providerCollection(networkProviders), providerCollection(volumeProviders),
 		tagCollection(), labelCollection(), bookmarkCollection(),
@@ -78,8 +84,9 @@ func apiCollection() *collection {
 func viewAPI(c *call, _ *object, d doc) {
 	d.with(doc{
 		"product_info.name": c.product, "product_info.vendor": "ovirt.org", "product_info.version": c.version,
-		"special_objects.blank_template": c.find(templates, zeroID).ref(), "special_objects.root_tag": c.find(tags, zeroID).ref(),
-		"authenticated_user": c.user.ref(), "effective_user": c.user.ref(), "time": now(),
+		"special_objects.blank_template": c.find(templates, zeroID).ref(),
+		"special_objects.root_tag":       c.find(tags, zeroID).ref(),
+		"authenticated_user":             c.user.ref(), "effective_user": c.user.ref(), "time": now(),
 	})
 	if c.filtered {
 		return

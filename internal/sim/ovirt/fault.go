@@ -31,11 +31,20 @@ var (
 		status: http.StatusBadRequest, reason: "Request syntactically incorrect.",
 		detail: "For correct usage, see: /ovirt-engine/apidoc",
 	}
-	errNotAuthorized = &fault{status: http.StatusForbidden, reason: operationFailed, detail: "[User is not authorized to perform this action.]"}
-	errQueryRefused  = &fault{status: http.StatusBadRequest, reason: operationFailed, detail: "query execution failed due to insufficient permissions."}
-	errValidation    = &fault{status: http.StatusInternalServerError, reason: operationFailed, detail: "[General command validation failure.]"}
-	errUnauthorized  = errorPage(http.StatusUnauthorized)
-	errFollow        = errorPage(http.StatusInternalServerError)
+	errNotAuthorized = &fault{
+		status: http.StatusForbidden, reason: operationFailed,
+		detail: "[User is not authorized to perform this action.]",
+	}
+	errQueryRefused = &fault{
+		status: http.StatusBadRequest, reason: operationFailed,
+		detail: "query execution failed due to insufficient permissions.",
+	}
+	errValidation = &fault{
+		status: http.StatusInternalServerError, reason: operationFailed,
+		detail: "[General command validation failure.]",
+	}
+	errUnauthorized = errorPage(http.StatusUnauthorized)
+	errFollow       = errorPage(http.StatusInternalServerError)
 )
 
 // errorPage returns the application server's own page, for errors that reach no resource.
@@ -55,12 +64,16 @@ func plainText(status int, text string) error {
 // badRequest refuses a command with 400. A message that starts with a space or a colon continues
 // the sentence that names the operation.
 func badRequest(format string, args ...any) error {
-	return &fault{status: http.StatusBadRequest, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true}
+	return &fault{
+		status: http.StatusBadRequest, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true,
+	}
 }
 
 // conflict refuses a command with 409.
 func conflict(format string, args ...any) error {
-	return &fault{status: http.StatusConflict, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true}
+	return &fault{
+		status: http.StatusConflict, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true,
+	}
 }
 
 // badRequestIf returns nil unless the rule is broken. Like conflictIf, it lets a command list its rules in one
@@ -98,7 +111,9 @@ func entityNotFound(what string) error {
 
 // notModelled returns the 501 for something that a real engine can do and the simulator cannot.
 func notModelled(what string) error {
-	return &fault{status: http.StatusNotImplemented, reason: "Not Implemented", detail: "virtform-sim does not model " + what}
+	return &fault{
+		status: http.StatusNotImplemented, reason: "Not Implemented", detail: "virtform-sim does not model " + what,
+	}
 }
 
 func asFault(err error) *fault {

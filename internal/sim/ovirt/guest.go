@@ -59,12 +59,16 @@ func bootGuest(vm *object) {
 	boot := Boot{
 		Time: time.Now(), Initialized: run.str("_method"), Memory: vm.num("memory"),
 		Sockets: vm.num("cpu.topology.sockets"), Cores: vm.num("cpu.topology.cores"), Threads: vm.num("cpu.topology.threads"),
-		BootOrder: run.strs("os.boot.devices.device"), CD: vm.state.insertedCD, DiskSizes: map[string]int64{}, Profiles: map[string]string{},
+		BootOrder: run.strs("os.boot.devices.device"),
+		CD:        vm.state.insertedCD,
+		DiskSizes: map[string]int64{},
+		Profiles:  map[string]string{},
 	}
 	if boot.Initialized != "" {
 		var text bytes.Buffer
 		writeJSON(&text, run.sub("initialization"), "")
-		boot.Initialization, vm.state.delivered = text.String(), run.sub("initialization")
+		boot.Initialization = text.String()
+		vm.state.delivered = run.sub("initialization")
 	}
 	for _, disk := range pluggedDisks(vm) {
 		boot.DiskSizes[disk.name()] = disk.num("provisioned_size")
@@ -91,7 +95,8 @@ func (e *engine) reportAddressesLater(vm *object) {
 	}
 	delay := guest.AddressDelay - time.Since(vm.state.history.Boots[boots-1].Time)
 	e.after(e.taskTime(), func() {
-		if report(delay <= 0); delay > 0 {
+		report(delay <= 0)
+		if delay > 0 {
 			e.after(delay, func() { report(true) })
 		}
 	})
@@ -108,7 +113,10 @@ func (e *engine) reportAddresses(vm *object, leased bool) {
 			continue
 		}
 		name, mac := fmt.Sprintf("eth%d", i), nic.str("mac.address")
-		device := build(doc{"id": hexID(name + mac), "name": name, "description": "guest reported data", "type": "network", "mac.address": mac})
+		device := build(doc{
+			"id": hexID(name + mac), "name": name, "description": "guest reported data", "type": "network",
+			"mac.address": mac,
+		})
 		if nic.isTrue("linked") {
 			device.set("ips.ip", e.addressesOf(vm, name, mac, leased))
 		}

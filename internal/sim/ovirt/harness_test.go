@@ -40,8 +40,9 @@ func startWith(t *testing.T, options ovirt.Options) *engine {
 	t.Cleanup(sim.Close)
 	e := &engine{Simulator: sim, t: t, client: sim.Client(), ids: map[string]string{
 		"dc": sim.IDs.DataCenter, "cluster": sim.IDs.Cluster, "host1": sim.IDs.Host1, "host2": sim.IDs.Host2,
-		"data": sim.IDs.DataDomain, "fast": sim.IDs.FastDomain, "mgmt": sim.IDs.ManagementProfile, "backend": sim.IDs.BackendProfile,
-		"debian": sim.IDs.Template, "debian_disk": sim.IDs.TemplateDisk, "blank": ovirt.BlankTemplate,
+		"data": sim.IDs.DataDomain, "fast": sim.IDs.FastDomain, "mgmt": sim.IDs.ManagementProfile,
+		"backend": sim.IDs.BackendProfile,
+		"debian":  sim.IDs.Template, "debian_disk": sim.IDs.TemplateDisk, "blank": ovirt.BlankTemplate,
 	}}
 	e.header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}}
 	return e.loggedInAs(ovirt.Username)
@@ -100,7 +101,10 @@ func (e *engine) send(method, url, body string) apiResponse {
 	if !e.frozen {
 		e.WaitIdle()
 	}
-	return apiResponse{e: e, request: method + " " + r.URL.RequestURI(), status: response.StatusCode, header: response.Header, text: string(text)}
+	return apiResponse{
+		e: e, request: method + " " + r.URL.RequestURI(),
+		status: response.StatusCode, header: response.Header, text: string(text),
+	}
 }
 
 // ok is like do, for a request that must succeed.
@@ -153,7 +157,8 @@ func vmBody(name, fields string) string {
 }
 
 func diskBody(domain, fields string) string {
-	return fmt.Sprintf(`{"provisioned_size":%d,"storage_domains":{"storage_domain":[{"name":%q}]},%s}`, gib, domain, fields)
+	return fmt.Sprintf(`{"provisioned_size":%d,"storage_domains":{"storage_domain":[{"name":%q}]},%s}`, gib, domain,
+		fields)
 }
 
 type apiResponse struct {

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-var fenceTypes = strings.Fields("amt_ws apc apc_snmp bladecenter cisco_ucs drac5 drac7 eps hpblade ilo ilo2 ilo3 ilo4 ilo_ssh ipmilan redfish rsa rsb wti")
+var fenceTypes = strings.Fields(`amt_ws apc apc_snmp bladecenter cisco_ucs drac5 drac7 eps hpblade
+	ilo ilo2 ilo3 ilo4 ilo_ssh ipmilan redfish rsa rsb wti`)
 
 func fenceAgentCollection() *collection {
 	return rules{
@@ -27,7 +28,8 @@ func checkFenceAgent(c *call, ch change) error {
 	ch.clearBlank(ch.doc, "options")
 	return cmp.Or(
 		badRequestIf(!slices.Contains(fenceTypes, ch.str("type")), "The selected Power Management Agent is not supported."),
-		badRequestIf(!hostAddress.MatchString(ch.str("address")), "The agent's address is not a valid host name or IP address."),
+		badRequestIf(!hostAddress.MatchString(ch.str("address")),
+			"The agent's address is not a valid host name or IP address."),
 		badRequestIf(ch.has("port") && !isPort(ch.num("port")), "The agent's port is not valid."),
 	)
 }
@@ -43,9 +45,11 @@ func fenceHost(c *call, host *object) error {
 		return notModelled("fence_type " + c.body.str("fence_type"))
 	}
 	dataCenter := host.dataCenter()
+	canFence := host.isTrue("power_management.enabled") && len(host.children[fenceAgents]) > 0
 	err := cmp.Or(
-		conflictIf(!host.isTrue("power_management.enabled") || len(host.children[fenceAgents]) == 0, "Power Management is not enabled for the Host."),
-		conflictIf(dataCenter == nil || len(except(upHostsOf(dataCenter), host)) == 0, "There is no other Host in the Data Center that can be used as a proxy."),
+		conflictIf(!canFence, "Power Management is not enabled for the Host."),
+		conflictIf(dataCenter == nil || len(except(upHostsOf(dataCenter), host)) == 0,
+			"There is no other Host in the Data Center that can be used as a proxy."),
 	)
 	if err == nil {
 		c.body.set("power_management.status", "on")

@@ -46,7 +46,8 @@ func networkAttachmentCollection() *collection {
 			d.set("host_nic", first(having(attachment.parent.list(hostNICs), "name", attachment.str("_nic"))).ref())
 		},
 		update: func(c *call, attachment *object) error {
-			return c.changeNetworks(attachment.parent, build(doc{modifiedAttachments: []doc{c.body.with(doc{"id": attachment.id})}}))
+			request := build(doc{modifiedAttachments: []doc{c.body.with(doc{"id": attachment.id})}})
+			return c.changeNetworks(attachment.parent, request)
 		},
 		remove: func(c *call, attachment *object) error {
 			return c.changeNetworks(attachment.parent, build(doc{removedAttachments: []doc{attachment.ref()}}))
@@ -65,7 +66,9 @@ func addNetworkAttachment(c *call, host *object) (*object, error) {
 func newAttachment(network *object, nic, bootProtocol string) doc {
 	return build(doc{
 		"network": network.ref(), "_nic": nic, "in_sync": true,
-		"ip_address_assignments.ip_address_assignment": []doc{{"assignment_method": bootProtocol, "ip": doc{"version": "v4"}}},
+		"ip_address_assignments.ip_address_assignment": []doc{
+			{"assignment_method": bootProtocol, "ip": doc{"version": "v4"}},
+		},
 	})
 }
 
@@ -128,7 +131,8 @@ func (c *call) changeNetworks(host *object, request doc) error {
 		}
 		c.setResponding(host, false)
 	}
-	if l.store(); host.is("status", "up", "non_operational") {
+	l.store()
+	if host.is("status", "up", "non_operational") {
 		c.bringUp(host)
 	}
 	return nil
@@ -167,7 +171,10 @@ func (l hostNetworkConfig) removeParts(request doc) error {
 
 func (l hostNetworkConfig) putBond(sent doc) error {
 	name := l.nicName(sent)
-	bond := build(doc{"name": name, "status": "up", "mtu": 1500, "bonding.options.option": []doc{{"name": "mode", "value": "4"}, {"name": "miimon", "value": "100"}}})
+	bond := build(doc{
+		"name": name, "status": "up", "mtu": 1500,
+		"bonding.options.option": []doc{{"name": "mode", "value": "4"}, {"name": "miimon", "value": "100"}},
+	})
 	bond.merge(l.bonds[name]).merge(sent.only("bonding.options"))
 	if sent.has("bonding.slaves") {
 		var slaves []string
@@ -181,7 +188,8 @@ func (l hostNetworkConfig) putBond(sent doc) error {
 	return cmp.Or(
 		badRequestIf(!bondName.MatchString(name), "Bad bond name %q: it must begin with the prefix 'bond'.", name),
 		badRequestIf(len(slaves) < 2, "The bond %s must have at least two slaves.", name),
-		badRequestIf(len(filter(slaves, l.isPhysical)) < len(slaves), "A slave of the bond %s is not an interface of the Host.", name),
+		badRequestIf(len(filter(slaves, l.isPhysical)) < len(slaves),
+			"A slave of the bond %s is not an interface of the Host.", name),
 	)
 }
 
@@ -196,19 +204,24 @@ func (c *call) putAttachment(l hostNetworkConfig, sent doc) error {
 	case reference == nil:
 		reference = existing.sub("network")
 	}
-	network, err := c.resolveAmong(networks, reference, func(network *object) bool { return network.dataCenter() == l.host.dataCenter() })
+	inDataCenter := func(network *object) bool { return network.dataCenter() == l.host.dataCenter() }
+	network, err := c.resolveAmong(networks, reference, inDataCenter)
 	if err != nil {
 		return badRequest("The network %s does not exist.", cmp.Or(reference.str("id"), reference.str("name")))
 	}
 	// Without an id, setupnetworks changes the attachment that the network already has.
 	repeated := existing == nil && l.attachments[network.id] != nil && c.operation == "add"
+	inCluster := l.host.linked("cluster", clusters).child(clusterNetworks, network.id) != nil
 	err = cmp.Or(
-		badRequestIf(existing != nil && !existing.is("network.id", network.id), "The network of an attachment cannot be changed."),
+		badRequestIf(existing != nil && !existing.is("network.id", network.id),
+			"The network of an attachment cannot be changed."),
 		conflictIf(repeated, "Network %s is already attached to the Host. Give the id of its attachment.", network.name()),
-		badRequestIf(l.host.linked("cluster", clusters).child(clusterNetworks, network.id) == nil, "Network %s does not exist in the Host's cluster.", network.name()),
-		badRequestIf(network.has("external_provider"), "The external network %s cannot be attached to a Host.", network.name()),
+		badRequestIf(!inCluster, "Network %s does not exist in the Host's cluster.", network.name()),
+		badRequestIf(network.has("external_provider"), "The external network %s cannot be attached to a Host.",
+			network.name()),
 	)
-	desired := newAttachment(network, "", "none").merge(l.attachments[network.id]).merge(sent.only("ip_address_assignments", "properties", "dns_resolver_configuration", "qos"))
+	settings := sent.only("ip_address_assignments", "properties", "dns_resolver_configuration", "qos")
+	desired := newAttachment(network, "", "none").merge(l.attachments[network.id]).merge(settings)
 	desired.set("_nic", cmp.Or(l.nicName(sent.sub("host_nic")), desired.str("_nic")))
 	l.attachments[network.id] = desired
 	for _, assignment := range desired.docs("ip_address_assignments.ip_address_assignment") {
@@ -233,7 +246,8 @@ func checkAssignment(assignment doc) error {
 	if assignment.is("ip.version", "v6") && prefixErr != nil {
 		return rejected("Invalid value", "IPv6 prefix has to be integer number.")
 	}
-	return badRequestIf(addressErr != nil || (maskErr != nil && prefixErr != nil), "The static boot protocol needs a valid address and netmask.")
+	return badRequestIf(addressErr != nil || (maskErr != nil && prefixErr != nil),
+		"The static boot protocol needs a valid address and netmask.")
 }
 
 func (l hostNetworkConfig) check() error {
@@ -245,9 +259,11 @@ func (l hostNetworkConfig) check() error {
 		nic, network := l.attachments[id].str("_nic"), l.host.engine.find(networks, id)
 		segments = append(segments, nic+"."+network.str("vlan.id"))
 		err := cmp.Or(
-			badRequestIf(l.bonds[nic] == nil && !l.isPhysical(nic), "Network %s is attached to the interface %q, which does not exist.", network.name(), nic),
+			badRequestIf(l.bonds[nic] == nil && !l.isPhysical(nic),
+				"Network %s is attached to the interface %q, which does not exist.", network.name(), nic),
 			badRequestIf(slices.Contains(slaves, nic), "The interface %s cannot both carry a network and be a slave.", nic),
-			badRequestIf(hasDuplicates(segments), "The interface %s can have only one network without a VLAN, and one for each VLAN.", nic),
+			badRequestIf(hasDuplicates(segments),
+				"The interface %s can have only one network without a VLAN, and one for each VLAN.", nic),
 		)
 		if err != nil {
 			return err
@@ -262,8 +278,9 @@ func (l hostNetworkConfig) checkDetached() error {
 		if l.attachments[network.id] != nil {
 			continue
 		}
+		isManagement := l.host.linked("cluster", clusters).is("_management.id", network.id)
 		err := cmp.Or(
-			badRequestIf(l.host.linked("cluster", clusters).is("_management.id", network.id), "The management network must stay attached to the Host."),
+			badRequestIf(isManagement, "The management network must stay attached to the Host."),
 			checkUnused(having(networkUsers(network), "host.id", l.host.id), "logical network"),
 		)
 		if err != nil {

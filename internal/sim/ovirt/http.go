@@ -85,12 +85,14 @@ func (e *engine) newCall(r *http.Request) (*call, error) {
 
 	version := cmp.Or(r.Header.Get("Version"), "4")
 	if match := versionInPath.FindStringSubmatch(c.path); match != nil {
-		version, c.path = match[1], c.path[len("/v")+len(match[1]):]
+		version = match[1]
+		c.path = c.path[len("/v")+len(match[1]):]
 	}
 	if version != "4" {
 		return nil, &fault{status: http.StatusBadRequest}
 	}
-	c.correlation = notInCorrelations.ReplaceAllString(cmp.Or(r.Header.Get("Correlation-Id"), c.query.Get("correlation_id")), "")
+	requested := cmp.Or(r.Header.Get("Correlation-Id"), c.query.Get("correlation_id"))
+	c.correlation = notInCorrelations.ReplaceAllString(requested, "")
 	c.correlation = cmp.Or(c.correlation[:min(len(c.correlation), 36)], uuid.NewString())
 
 	var err error

@@ -24,7 +24,8 @@ func (e *engine) serveImage(w http.ResponseWriter, r *http.Request) {
 	case http.MethodOptions:
 		w.Header().Set("Allow", "GET,PUT,PATCH,OPTIONS")
 		err = e.withTicket(r, "", 0, 0, func(*image) {
-			send(w, http.StatusOK, "application/json", []byte(`{"features": ["zero", "flush"], "max_readers": 8, "max_writers": 8}`))
+			send(w, http.StatusOK, "application/json",
+				[]byte(`{"features": ["zero", "flush"], "max_readers": 8, "max_writers": 8}`))
 		})
 	case http.MethodPut:
 		err = e.putImage(r)
@@ -82,7 +83,8 @@ func (e *engine) putImage(r *http.Request) error {
 		if _, err := io.ReadFull(r.Body, piece); err != nil {
 			return plainText(http.StatusBadRequest, "The body is shorter than its Content-Length")
 		}
-		if err := e.withTicket(r, "upload", offset, int64(len(piece)), func(content *image) { content.write(offset, piece) }); err != nil {
+		write := func(content *image) { content.write(offset, piece) }
+		if err := e.withTicket(r, "upload", offset, int64(len(piece)), write); err != nil {
 			return err
 		}
 	}
@@ -95,10 +97,13 @@ func (e *engine) patchImage(r *http.Request) error {
 		Offset int64  `json:"offset"`
 		Size   int64  `json:"size"`
 	}
-	if json.NewDecoder(io.LimitReader(r.Body, maxBodyBytes)).Decode(&patch) != nil || (patch.Op != "zero" && patch.Op != "flush") {
+	err := json.NewDecoder(io.LimitReader(r.Body, maxBodyBytes)).Decode(&patch)
+	if err != nil || (patch.Op != "zero" && patch.Op != "flush") {
 		return plainText(http.StatusBadRequest, "Invalid request: op must be zero or flush")
 	}
-	return e.withTicket(r, "upload", patch.Offset, patch.Size, func(content *image) { content.zero(patch.Offset, patch.Size) })
+	return e.withTicket(r, "upload", patch.Offset, patch.Size, func(content *image) {
+		content.zero(patch.Offset, patch.Size)
+	})
 }
 
 // getImage sends the requested range. Without a range, it sends everything that was written.
@@ -109,7 +114,8 @@ func (e *engine) getImage(w http.ResponseWriter, r *http.Request) error {
 			send(w, http.StatusOK, "application/octet-stream", content.read(0, min(content.size(), keptImageBytes)))
 		})
 	}
-	if _, err := fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &start, &last); err != nil || last-start >= keptImageBytes {
+	_, err := fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &start, &last)
+	if err != nil || last-start >= keptImageBytes {
 		return plainText(http.StatusBadRequest, "Invalid Range header")
 	}
 	return e.withTicket(r, "download", start, last-start+1, func(content *image) {

@@ -59,9 +59,18 @@ var (
 	macPools           = newKind("macpools", "mac_pool", "MAC Pool")
 	clusterProviders   = newKind("externalnetworkproviders", "external_provider", "provider")
 	hostProviders      = newKind("externalhostproviders", "external_host_provider", "provider")
-	imageProviders     = &kind{segment: "openstackimageproviders", element: "openstack_image_provider", noun: "provider", schema: "OpenStackImageProvider"}
-	networkProviders   = &kind{segment: "openstacknetworkproviders", element: "openstack_network_provider", noun: "provider", schema: "OpenStackNetworkProvider"}
-	volumeProviders    = &kind{segment: "openstackvolumeproviders", element: "openstack_volume_provider", noun: "provider", schema: "OpenStackVolumeProvider"}
+	imageProviders     = &kind{
+		segment: "openstackimageproviders", element: "openstack_image_provider", noun: "provider",
+		schema: "OpenStackImageProvider",
+	}
+	networkProviders = &kind{
+		segment: "openstacknetworkproviders", element: "openstack_network_provider", noun: "provider",
+		schema: "OpenStackNetworkProvider",
+	}
+	volumeProviders = &kind{
+		segment: "openstackvolumeproviders", element: "openstack_volume_provider", noun: "provider",
+		schema: "OpenStackVolumeProvider",
+	}
 )
 
 // Policies and labels.

@@ -17,7 +17,8 @@ func macPoolCollection() *collection {
 		readOnly: []string{"default_pool"},
 		check:    checkMACPool,
 		checkRemove: func(_ *call, pool *object) error {
-			return cmp.Or(conflictIf(pool.isTrue("default_pool"), "The default MAC Pool cannot be removed."), checkUnused(pool.referrers(clusters, "mac_pool"), "MAC Pool"))
+			return cmp.Or(conflictIf(pool.isTrue("default_pool"), "The default MAC Pool cannot be removed."),
+				checkUnused(pool.referrers(clusters, "mac_pool"), "MAC Pool"))
 		},
 	}.apply(&collection{
 		kind: macPools, children: []*collection{permissionCollection()},
@@ -95,7 +96,8 @@ func freeMACs(pool *object, count int) []int64 {
 }
 
 func checkFreeMACs(cluster *object, count int) error {
-	return conflictIf(len(freeMACs(cluster.linked("mac_pool", macPools), count)) < count, "Not enough MAC addresses left in MAC Address Pool.")
+	free := freeMACs(cluster.linked("mac_pool", macPools), count)
+	return conflictIf(len(free) < count, "Not enough MAC addresses left in MAC Address Pool.")
 }
 
 // allocateMAC takes the next free address of a cluster's pool. The caller must first call checkFreeMACs.

@@ -12,7 +12,10 @@ import (
 const defaultNetworkFilter = "vdsm-no-mac-spoofing"
 
 var (
-	networkDefaults = doc{"description": "", "comment": "", "mtu": 0, "stp": false, "port_isolation": false, "usages.usage": []string{"vm"}}
+	networkDefaults = doc{
+		"description": "", "comment": "", "mtu": 0, "stp": false, "port_isolation": false,
+		"usages.usage": []string{"vm"},
+	}
 	profileDefaults = doc{"pass_through.mode": "disabled", "port_mirroring": false}
 
 	bridgeName = regexp.MustCompile(`^[\w-]{1,15}$`)
@@ -36,14 +39,23 @@ func networkCollection() *collection {
 			}
 		},
 		checkRemove: func(_ *call, network *object) error {
-			return cmp.Or(badRequestIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."), checkUnused(networkUsers(network), "logical network"))
+			return cmp.Or(badRequestIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."),
+				checkUnused(networkUsers(network), "logical network"))
 		},
 		afterRemove: clearNetwork,
 	}.apply(&collection{
 		kind: networks, jobs: true,
-		search:   commonFields(searchFields{"datacenter": dataCenterName, "datacenter.name": dataCenterName, "vlanid": valueAt("vlan.id"), "mtu": valueAt("mtu")}),
-		access:   access{add: "create_storage_pool_network", update: "configure_storage_pool_network", remove: "delete_storage_pool_network"},
-		children: []*collection{vnicProfileCollection().nestedUnder("network"), networkLabelCollection(), permissionCollection()},
+		search: commonFields(searchFields{
+			"datacenter": dataCenterName, "datacenter.name": dataCenterName, "vlanid": valueAt("vlan.id"),
+			"mtu": valueAt("mtu"),
+		}),
+		access: access{
+			add: "create_storage_pool_network", update: "configure_storage_pool_network",
+			remove: "delete_storage_pool_network",
+		},
+		children: []*collection{
+			vnicProfileCollection().nestedUnder("network"), networkLabelCollection(), permissionCollection(),
+		},
 	})
 }
 
@@ -54,14 +66,16 @@ func checkNetwork(c *call, ch change) error {
 	ch.clearBlank(c.body, "vlan", "dns_resolver_configuration")
 	ch.set("usages.usage", filter(ch.strs("usages.usage"), func(usage string) bool { return usage == "vm" }))
 	if ch.isNew() || ch.alters("name") {
-		if ch.set("vdsm_name", name); !bridgeName.MatchString(name) {
+		ch.set("vdsm_name", name)
+		if !bridgeName.MatchString(name) {
 			ch.set("vdsm_name", "on"+strings.ReplaceAll(uuid.NewString(), "-", "")[:13])
 		}
 	}
 	err := cmp.Or(
 		checkName(name, anyText, 256),
 		badRequestIf(strings.HasPrefix(name, "bond"), "Network name must not start with 'bond'."),
-		conflictIf(ch.nameTaken(networks, "data_center"), "The name of the logical network '%s' is already used by an existing logical network in the same data-center.", name),
+		conflictIf(ch.nameTaken(networks, "data_center"), "The name of the logical network '%s' is already used by "+
+			"an existing logical network in the same data-center.", name),
 		badRequestIf(ch.alters("data_center"), "The Data Center of a network cannot be changed."),
 		badRequestIf(ch.num("vlan.id") < 0 || ch.num("vlan.id") > 4094, "VLAN ID must be a number between 0 and 4094."),
 		badRequestIf(ch.num("mtu") != 0 && (ch.num("mtu") < 68 || ch.num("mtu") > 65520), "The MTU is out of range."),
@@ -81,7 +95,8 @@ func clearNetwork(c *call, network *object) {
 	removeAll(network.referrers(vnicProfiles, "network"))
 	removeAll(network.referrers(networkAttachments, "network"))
 	for _, attached := range c.where(clusterNetworks, "id", network.id) {
-		if attached.remove(); !attached.parent.is("_management.id", network.id) {
+		attached.remove()
+		if !attached.parent.is("_management.id", network.id) {
 			c.clusterNetworksChanged(attached.parent)
 		}
 	}
@@ -106,7 +121,8 @@ func networkLabelCollection() *collection {
 		required: []string{"id"},
 		check: func(c *call, ch change) error {
 			ch.copyFrom(c.body, "id")
-			return cmp.Or(checkName(ch.str("id"), asciiName, 255), conflictIf(len(ch.parent.children[networkLabels]) > 0, "The network is already labeled."))
+			return cmp.Or(checkName(ch.str("id"), asciiName, 255),
+				conflictIf(len(ch.parent.children[networkLabels]) > 0, "The network is already labeled."))
 		},
 	}.apply(&collection{kind: networkLabels, access: writesNeed("configure_storage_pool_network")})
 }
@@ -117,7 +133,8 @@ func (c *call) addDefaultProfile(network *object, id string) {
 		return
 	}
 	profile := c.root.create(vnicProfiles, build(profileDefaults).with(doc{
-		"id": id, "name": network.name(), "network": network.ref(), "network_filter": first(c.named(networkFilters, defaultNetworkFilter)).ref(),
+		"id": id, "name": network.name(), "network": network.ref(),
+		"network_filter": first(c.named(networkFilters, defaultNetworkFilter)).ref(),
 	}))
 	c.grantToEveryone(profile, "VnicProfileUser")
 }
@@ -130,11 +147,15 @@ func vnicProfileCollection() *collection {
 		check:    checkVNICProfile,
 		checkRemove: func(_ *call, profile *object) error {
 			const what = "VM network interface profile"
-			return cmp.Or(checkUnused(parents(profile.referrers(nics, "vnic_profile")), what), checkUnused(profile.referrers(vnicProfiles, "failover"), what))
+			return cmp.Or(checkUnused(parents(profile.referrers(nics, "vnic_profile")), what),
+				checkUnused(profile.referrers(vnicProfiles, "failover"), what))
 		},
 	}.apply(&collection{
 		kind: vnicProfiles, children: []*collection{permissionCollection()},
-		access: access{add: "create_network_vnic_profile", update: "configure_network_vnic_profile", remove: "delete_network_vnic_profile"},
+		access: access{
+			add: "create_network_vnic_profile", update: "configure_network_vnic_profile",
+			remove: "delete_network_vnic_profile",
+		},
 	})
 }
 
@@ -151,17 +172,23 @@ func checkVNICProfile(c *call, ch change) error {
 	if ch.isNew() && !passthrough && !c.body.has("network_filter") {
 		ch.set("network_filter", first(c.named(networkFilters, defaultNetworkFilter)).ref())
 	}
-	if ch.set("migratable", ch.isTrue("migratable")); !passthrough {
+	ch.set("migratable", ch.isTrue("migratable"))
+	if !passthrough {
 		ch.drop("migratable")
 	}
 	ch.clearBlank(c.body, "custom_properties")
 	inUse := !ch.isNew() && ch.self.usedBy(nics, "vnic_profile")
+	changesDeviceMode := ch.alters("port_mirroring", "pass_through", "failover")
+	usesHostFeatures := (ch.isTrue("port_mirroring") || ch.has("qos") || ch.has("network_filter"))
 	return cmp.Or(
 		checkName(ch.str("name"), anyText, 256),
-		conflictIf(ch.nameTaken(vnicProfiles, "network"), "The VM network interface profile's name is already used by an existing profile for the same network."),
+		conflictIf(ch.nameTaken(vnicProfiles, "network"),
+			"The VM network interface profile's name is already used by an existing profile for the same network."),
 		badRequestIf(!isVMNetwork(network.doc), "A profile can only be added to a VM network."),
-		conflictIf(inUse && ch.alters("port_mirroring", "pass_through", "failover"), "Port mirroring, passthrough and failover cannot change while VMs use the profile."),
-		badRequestIf(passthrough && (ch.isTrue("port_mirroring") || ch.has("qos") || ch.has("network_filter")), "A passthrough profile cannot have port mirroring, QoS or a network filter."),
+		conflictIf(inUse && changesDeviceMode,
+			"Port mirroring, passthrough and failover cannot change while VMs use the profile."),
+		badRequestIf(passthrough && usesHostFeatures,
+			"A passthrough profile cannot have port mirroring, QoS or a network filter."),
 		badRequestIf(ch.has("failover") && !ch.isTrue("migratable"), "Failover needs a migratable passthrough profile."),
 		c.checkQoS(ch.doc, "network", network.dataCenter()),
 	)

@@ -27,13 +27,18 @@ func nicCollection(permit string) *collection {
 		check:      checkNIC,
 		afterStore: func(c *call, nic *object, _ change) { c.nicChanged(nic) },
 		checkRemove: func(_ *call, nic *object) error {
-			return cmp.Or(checkNotImageLocked(nic.parent), conflictIf(nic.parent.has("host") && nic.isTrue("plugged"), "The interface is plugged to a running VM."))
+			return cmp.Or(checkNotImageLocked(nic.parent),
+				conflictIf(nic.parent.has("host") && nic.isTrue("plugged"), "The interface is plugged to a running VM."))
 		},
 	}.apply(&collection{
 		kind: nics, access: writesNeed(permit),
-		actions: map[string]action{"activate": {"activate", permit, plug(true)}, "deactivate": {"deactivate", permit, plug(false)}},
+		actions: map[string]action{
+			"activate": {"activate", permit, plug(true)}, "deactivate": {"deactivate", permit, plug(false)},
+		},
 		// The engine responds with the devices of the whole VM.
-		children: []*collection{{kind: reportedDevices, list: func(_ *call, nic *object) []*object { return nic.parent.list(reportedDevices) }}},
+		children: []*collection{{kind: reportedDevices, list: func(_ *call, nic *object) []*object {
+			return nic.parent.list(reportedDevices)
+		}}},
 	})
 }
 
@@ -44,7 +49,8 @@ func (c *call) nicChanged(nic *object) {
 }
 
 func checkNICStatus(owner *object) error {
-	return conflictIf(owner.kind == vms && !owner.is("status", "up", "down", "image_locked"), " when the VM is not Down, Up or Image-Locked.")
+	return conflictIf(owner.kind == vms && !owner.is("status", "up", "down", "image_locked"),
+		" when the VM is not Down, Up or Image-Locked.")
 }
 
 func checkNIC(c *call, ch change) error {
@@ -58,12 +64,15 @@ func checkNIC(c *call, ch change) error {
 			return err
 		}
 	}
+	nameTaken := len(except(having(owner.list(nics), "name", ch.str("name")), ch.self)) > 0
+	wrongType := profile != nil && profile.is("pass_through.mode", "enabled") != ch.is("interface", "pci_passthrough")
 	err := cmp.Or(
 		checkName(ch.str("name"), asciiName, 50),
 		checkNICStatus(owner),
-		conflictIf(len(except(having(owner.list(nics), "name", ch.str("name")), ch.self)) > 0, "Network interface name is already in use."),
-		conflictIf(cluster != nil && !profileInCluster(profile, cluster), "The specified Logical Network doesn't exist in the current Cluster."),
-		badRequestIf(profile != nil && profile.is("pass_through.mode", "enabled") != ch.is("interface", "pci_passthrough"), "The interface type does not match the profile."),
+		conflictIf(nameTaken, "Network interface name is already in use."),
+		conflictIf(cluster != nil && !profileInCluster(profile, cluster),
+			"The specified Logical Network doesn't exist in the current Cluster."),
+		badRequestIf(wrongType, "The interface type does not match the profile."),
 	)
 	if err != nil || owner.kind != vms {
 		ch.drop("mac")
@@ -86,9 +95,11 @@ func (c *call) chooseMAC(ch change, cluster *object) error {
 	}
 	ch.set("mac.address", mac)
 	inUse := len(except(c.where(nics, "mac.address", mac), ch.self)) > 0
+	duplicatesAllowed := cluster.linked("mac_pool", macPools).isTrue("allow_duplicates")
 	return cmp.Or(
-		badRequestIf(!unicastMAC.MatchString(mac) || mac == "00:00:00:00:00:00", "The MAC address must be a valid unicast address."),
-		conflictIf(inUse && !cluster.linked("mac_pool", macPools).isTrue("allow_duplicates"), "MAC Address %s is already in use by VM or snapshot.", mac),
+		badRequestIf(!unicastMAC.MatchString(mac) || mac == "00:00:00:00:00:00",
+			"The MAC address must be a valid unicast address."),
+		conflictIf(inUse && !duplicatesAllowed, "MAC Address %s is already in use by VM or snapshot.", mac),
 	)
 }
 
@@ -105,7 +116,8 @@ func checkHotUpdate(ch change, profile *object) error {
 		}
 		err := cmp.Or(
 			conflictIf(p.isTrue("port_mirroring"), "A profile with port mirroring cannot be changed on a running VM."),
-			badRequestIf(p.linked("network", networks).has("external_provider"), "An external network cannot be changed while the VM is running."),
+			badRequestIf(p.linked("network", networks).has("external_provider"),
+				"An external network cannot be changed while the VM is running."),
 		)
 		if err != nil {
 			return err

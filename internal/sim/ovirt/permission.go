@@ -13,8 +13,9 @@ var permissionTargets = []*kind{dataCenters, clusters, hosts, storageDomains, vm
 // too, and labelled as if they were set on it.
 func permissionCollection() *collection {
 	return &collection{
-		kind: permissions, findsUnlisted: true, add: addPermission, remove: removePermission, access: writesNeed("manipulate_permissions").forEveryone(),
-		list: func(_ *call, o *object) []*object { return inheritedPermissions(o) },
+		kind: permissions, findsUnlisted: true, add: addPermission, remove: removePermission,
+		access: writesNeed("manipulate_permissions").forEveryone(),
+		list:   func(_ *call, o *object) []*object { return inheritedPermissions(o) },
 		view: func(c *call, permission *object, d doc) {
 			d.drop(permission.parent.kind.element)
 			if listed, _, nested := strings.Cut(c.path, "/permissions"); nested && listed != "" {
@@ -29,7 +30,8 @@ func permissionCollection() *collection {
 }
 
 func labelPermission(d doc, target *object) {
-	if d.drop(target.kind.element); slices.Contains(permissionTargets, target.kind) {
+	d.drop(target.kind.element)
+	if slices.Contains(permissionTargets, target.kind) {
 		d.set(target.kind.element, target.ref())
 	}
 }
@@ -45,7 +47,9 @@ func grant(target, role, holder *object) *object {
 	if existing := first(having(target.list(permissions), "_holding.id", holding)); existing != nil {
 		return existing
 	}
-	return target.create(permissions, doc{"role": role.ref(), holder.kind.element: holder.ref(), "_holding": doc{"id": holding}})
+	return target.create(permissions, doc{
+		"role": role.ref(), holder.kind.element: holder.ref(), "_holding": doc{"id": holding},
+	})
 }
 
 // grantToEveryone grants the group Everyone a role on an object.
@@ -66,7 +70,11 @@ func addPermission(c *call, target *object) (*object, error) {
 	if err := cmp.Or(roleErr, holderErr); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.mayGrant(role), conflictIf(target.has("vm_pool"), "Permissions cannot be set on a member of a pool.")); err != nil {
+	err := cmp.Or(
+		c.mayGrant(role),
+		conflictIf(target.has("vm_pool"), "Permissions cannot be set on a member of a pool."),
+	)
+	if err != nil {
 		return nil, err
 	}
 	return grant(target, role, holder), nil
@@ -99,11 +107,14 @@ func (c *call) mayGrant(role *object) error {
 
 func removePermission(c *call, permission *object) error {
 	onSystem := permission.parent == c.root
+	isLastSuperUser := permission.is("role.id", superUserID) &&
+		len(having(c.root.list(permissions), "role.id", superUserID)) == 1
 	err := cmp.Or(
 		c.mayGrant(permission.linked("role", roles)),
-		conflictIf(onSystem && permission.is("role.id", superUserID) && len(having(c.root.list(permissions), "role.id", superUserID)) == 1,
+		conflictIf(onSystem && isLastSuperUser,
 			"The last SuperUser permission on the system cannot be removed."),
-		conflictIf(onSystem && permission.is("group.id", everyoneID), "The system permissions of the group Everyone cannot be removed."),
+		conflictIf(onSystem && permission.is("group.id", everyoneID),
+			"The system permissions of the group Everyone cannot be removed."),
 	)
 	if err == nil {
 		permission.remove()

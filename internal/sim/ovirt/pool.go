@@ -25,8 +25,10 @@ func poolCollection() *collection {
 	}.apply(&collection{
 		kind: vmPools, jobs: true, children: []*collection{permissionCollection()},
 		access: access{add: "create_vm_pool", update: "edit_vm_pool_configuration", remove: "delete_vm_pool"},
-		search: commonFields(searchFields{"cluster": nameOfLinked("cluster", clusters), "datacenter": dataCenterName, "type": valueAt("type")}),
-		view:   func(_ *call, pool *object, d doc) { d.set("vm", first(pool.referrers(vms, "vm_pool")).ref()) },
+		search: commonFields(searchFields{
+			"cluster": nameOfLinked("cluster", clusters), "datacenter": dataCenterName, "type": valueAt("type"),
+		}),
+		view: func(_ *call, pool *object, d doc) { d.set("vm", first(pool.referrers(vms, "vm_pool")).ref()) },
 	})
 	col.remove = removePool
 	return col
@@ -59,11 +61,14 @@ func checkPool(c *call, ch change) error {
 		nameInUse(ch.nameTaken(vmPools), vmPools),
 		conflictIf(template.id == zeroID, "A VM-Pool cannot be created from the Blank Template."),
 		conflictIf(template.is("status", "locked"), lockedTemplate),
-		badRequestIf(template.dataCenter() != cluster.dataCenter(), "The Template does not exist in the Data Center of the cluster."),
-		badRequestIf(ch.alters("name", "type", "stateful", "auto_storage_select", "cluster"), "The name, type, cluster, stateful and storage selection of a pool cannot be changed."),
+		badRequestIf(template.dataCenter() != cluster.dataCenter(),
+			"The Template does not exist in the Data Center of the cluster."),
+		badRequestIf(ch.alters("name", "type", "stateful", "auto_storage_select", "cluster"),
+			"The name, type, cluster, stateful and storage selection of a pool cannot be changed."),
 		badRequestIf(ch.num("size") < 1 || ch.num("size") > 1000, "The number of VMs must be between 1 and 1000."),
 		badRequestIf(ch.num("size") < ch.before.num("size"), "The number of VMs in a pool cannot be decreased."),
-		badRequestIf(ch.num("prestarted_vms") < 0 || ch.num("prestarted_vms") > ch.num("size"), "The number of prestarted VMs cannot exceed the number of VMs in the pool."),
+		badRequestIf(ch.num("prestarted_vms") < 0 || ch.num("prestarted_vms") > ch.num("size"),
+			"The number of prestarted VMs cannot exceed the number of VMs in the pool."),
 		badRequestIf(ch.num("max_user_vms") < 1, "The maximum number of VMs per user must be at least 1."),
 	)
 }
@@ -82,7 +87,8 @@ func fillPool(c *call, pool *object, ch change) {
 		}
 		missing--
 		body := pool.only("instance_type").merge(c.body.sub("vm")).with(doc{"name": name, "id": nil})
-		vm, err := c.withBody(vms, body).createFromTemplate(pool.linked("template", templates), pool.linked("cluster", clusters))
+		vm, err := c.withBody(vms, body).createFromTemplate(pool.linked("template", templates),
+			pool.linked("cluster", clusters))
 		if err != nil {
 			c.logEvent(301, "error", pool, "Failed to add VM %s to pool %s: %s", name, pool.name(), asFault(err).detail)
 			pool.update(doc{"size": pool.num("size") - 1})

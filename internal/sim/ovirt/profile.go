@@ -4,7 +4,10 @@ import "cmp"
 
 func diskProfileCollection() *collection {
 	col := profileCollection(diskProfiles, storageDomains, disks, "storage")
-	col.access = access{add: "create_storage_disk_profile", update: "configure_storage_disk_profile", remove: "delete_storage_disk_profile", adminOnlyList: true}
+	col.access = access{
+		add: "create_storage_disk_profile", update: "configure_storage_disk_profile",
+		remove: "delete_storage_disk_profile", adminOnlyList: true,
+	}
 	return col
 }
 
@@ -42,9 +45,11 @@ func profileCollection(k, owner, consumer *kind, qosType string) *collection {
 
 // qosFields has the limits of each type of QoS.
 var qosFields = map[string][]string{
-	"storage":     {"max_throughput", "max_read_throughput", "max_write_throughput", "max_iops", "max_read_iops", "max_write_iops"},
-	"cpu":         {"cpu_limit"},
-	"network":     {"inbound_average", "inbound_peak", "inbound_burst", "outbound_average", "outbound_peak", "outbound_burst"},
+	"storage": {"max_throughput", "max_read_throughput", "max_write_throughput", "max_iops", "max_read_iops",
+		"max_write_iops"},
+	"cpu": {"cpu_limit"},
+	"network": {"inbound_average", "inbound_peak", "inbound_burst", "outbound_average", "outbound_peak",
+		"outbound_burst"},
 	"hostnetwork": {"outbound_average_linkshare", "outbound_average_upperlimit", "outbound_average_realtime"},
 }
 
@@ -72,17 +77,23 @@ func checkQoSLimits(_ *call, ch change) error {
 		}
 	}
 	both := func(total, read, write string) bool { return ch.num(total) > 0 && ch.num(read)+ch.num(write) > 0 }
+	mixesThroughput := both("max_throughput", "max_read_throughput", "max_write_throughput")
+	mixesIOPS := both("max_iops", "max_read_iops", "max_write_iops")
+	committedAboveLimit := ch.has("outbound_average_upperlimit") &&
+		ch.num("outbound_average_realtime") > ch.num("outbound_average_upperlimit")
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 50),
 		badRequestIf(ch.alters("type") || qosFields[ch.str("type")] == nil, "The type of a QoS cannot be changed."),
 		badRequestIf(ch.nameTaken(qoss, "type"), "The QoS name is already in use."),
-		badRequestIf(both("max_throughput", "max_read_throughput", "max_write_throughput") || both("max_iops", "max_read_iops", "max_write_iops"),
+		badRequestIf(mixesThroughput || mixesIOPS,
 			"A total limit cannot be set together with read or write limits."),
-		badRequestIf(ch.is("type", "cpu") && (ch.num("cpu_limit") < 1 || ch.num("cpu_limit") > 100), "The CPU limit must be between 1 and 100."),
+		badRequestIf(ch.is("type", "cpu") && (ch.num("cpu_limit") < 1 || ch.num("cpu_limit") > 100),
+			"The CPU limit must be between 1 and 100."),
 		checkTraffic(ch.doc, "inbound"),
 		checkTraffic(ch.doc, "outbound"),
-		badRequestIf(ch.is("type", "hostnetwork") && !ch.has("outbound_average_linkshare"), "The weighted share of a host network QoS must be given."),
-		badRequestIf(ch.has("outbound_average_upperlimit") && ch.num("outbound_average_realtime") > ch.num("outbound_average_upperlimit"),
+		badRequestIf(ch.is("type", "hostnetwork") && !ch.has("outbound_average_linkshare"),
+			"The weighted share of a host network QoS must be given."),
+		badRequestIf(committedAboveLimit,
 			"The committed rate cannot be above the rate limit."),
 	)
 }
@@ -90,7 +101,8 @@ func checkQoSLimits(_ *call, ch change) error {
 func checkTraffic(d doc, direction string) error {
 	average, peak, burst := direction+"_average", direction+"_peak", direction+"_burst"
 	return cmp.Or(
-		badRequestIf(d.has(average) != d.has(peak) || d.has(peak) != d.has(burst), "Average, peak and burst must be given together."),
+		badRequestIf(d.has(average) != d.has(peak) || d.has(peak) != d.has(burst),
+			"Average, peak and burst must be given together."),
 		badRequestIf(d.num(peak) < d.num(average), "The peak cannot be lower than the average."),
 	)
 }
@@ -98,5 +110,6 @@ func checkTraffic(d doc, direction string) error {
 // checkQoS validates the QoS that d refers to, if any.
 func (c *call) checkQoS(d doc, qosType string, dataCenter *object) error {
 	qos := c.find(qoss, d.str("qos.id"))
-	return badRequestIf(qos != nil && (!qos.is("type", qosType) || qos.parent != dataCenter), "The QoS is of another type or Data Center.")
+	return badRequestIf(qos != nil && (!qos.is("type", qosType) || qos.parent != dataCenter),
+		"The QoS is of another type or Data Center.")
 }

@@ -31,7 +31,8 @@ func providerCollection(k *kind) *collection {
 			for _, network := range provider.referrers(networks, "external_provider") {
 				owners = append(owners, networkUsers(network)...)
 			}
-			return cmp.Or(checkUnused(owners, "provider's network"), checkUnused(provider.referrers(clusters, "_providers"), "provider"))
+			return cmp.Or(checkUnused(owners, "provider's network"),
+				checkUnused(provider.referrers(clusters, "_providers"), "provider"))
 		},
 		afterRemove: func(c *call, provider *object) {
 			provider.unlink(hosts, "external_host_provider")
@@ -52,7 +53,8 @@ func providerCollection(k *kind) *collection {
 	return r.apply(&collection{
 		kind: k, access: writesNeed("create_storage_pool").forAdmins(),
 		actions: map[string]action{"testconnectivity": {"test", "create_storage_pool", func(_ *call, provider *object) error {
-			return badRequestIf(strings.HasSuffix(hostOfURL(provider.str("url")), UnreachableHostSuffix), "Failed to communicate with the external provider.")
+			return badRequestIf(strings.HasSuffix(hostOfURL(provider.str("url")), UnreachableHostSuffix),
+				"Failed to communicate with the external provider.")
 		}}},
 	})
 }
@@ -72,8 +74,10 @@ func checkProvider(c *call, ch change) error {
 		checkName(ch.str("name"), anyScriptName, 128),
 		nameInUse(slices.ContainsFunc(providerKinds, func(k *kind) bool { return ch.nameTaken(k) }), hostProviders),
 		badRequestIf(!ch.isTrue("unmanaged") && hostOfURL(ch.str("url")) == "", "The provider's URL is not valid."),
-		badRequestIf(ch.str("authentication_url") != "" && hostOfURL(ch.str("authentication_url")) == "", "The provider's authentication URL is not valid."),
-		badRequestIf(ch.isTrue("requires_authentication") && ch.str("username") == "", "A provider that requires authentication needs a user name."),
+		badRequestIf(ch.str("authentication_url") != "" && hostOfURL(ch.str("authentication_url")) == "",
+			"The provider's authentication URL is not valid."),
+		badRequestIf(ch.isTrue("requires_authentication") && ch.str("username") == "",
+			"A provider that requires authentication needs a user name."),
 		badRequestIf(ch.alters("type"), "The type of a provider cannot be changed."),
 	)
 }

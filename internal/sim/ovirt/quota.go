@@ -2,7 +2,10 @@ package ovirt
 
 import "cmp"
 
-var quotaDefaults = doc{"cluster_soft_limit_pct": 80, "cluster_hard_limit_pct": 20, "storage_soft_limit_pct": 80, "storage_hard_limit_pct": 20}
+var quotaDefaults = doc{
+	"cluster_soft_limit_pct": 80, "cluster_hard_limit_pct": 20, "storage_soft_limit_pct": 80,
+	"storage_hard_limit_pct": 20,
+}
 
 func quotaCollection() *collection {
 	return rules{
@@ -25,9 +28,11 @@ func quotaCollection() *collection {
 			}
 		},
 	}.apply(&collection{
-		kind: quotas, access: access{add: "configure_quota", update: "configure_quota", remove: "configure_quota", adminOnlyList: true},
+		kind:   quotas,
+		access: access{add: "configure_quota", update: "configure_quota", remove: "configure_quota", adminOnlyList: true},
 		children: []*collection{
-			limitCollection(clusterLimits, clusters, doc{"vcpu_limit": -1, "memory_limit": -1.0, "vcpu_usage": 0, "memory_usage": 0.0}, "vcpu_limit", "memory_limit"),
+			limitCollection(clusterLimits, clusters,
+				doc{"vcpu_limit": -1, "memory_limit": -1.0, "vcpu_usage": 0, "memory_usage": 0.0}, "vcpu_limit", "memory_limit"),
 			limitCollection(storageLimits, storageDomains, doc{"limit": -1, "usage": 0.0}, "limit"),
 			permissionCollection(),
 		},
@@ -46,7 +51,8 @@ func checkQuota(_ *call, ch change) error {
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 65),
 		nameInUse(ch.nameTaken(quotas), quotas),
-		badRequestIf(max(ch.num("cluster_soft_limit_pct"), ch.num("storage_soft_limit_pct")) > 100, "A soft limit cannot be above 100 percent."),
+		badRequestIf(max(ch.num("cluster_soft_limit_pct"), ch.num("storage_soft_limit_pct")) > 100,
+			"A soft limit cannot be above 100 percent."),
 	)
 }
 
@@ -69,8 +75,10 @@ func limitCollection(k, target *kind, defaults doc, limits ...string) *collectio
 		others := except(quota.list(k), quota.child(k, id))
 		err := cmp.Or(
 			badRequestIf(quota.isTrue("_default"), "The limits of the default Quota cannot be changed."),
-			badRequestIf(id != quota.id && c.find(target, id).dataCenter() != quota.parent, "The %s is not in the Quota's Data Center.", target.noun),
-			badRequestIf(len(others) > 0 && (id == quota.id || others[0].id == quota.id), "A Quota cannot have both a global and a specific limit."),
+			badRequestIf(id != quota.id && c.find(target, id).dataCenter() != quota.parent,
+				"The %s is not in the Quota's Data Center.", target.noun),
+			badRequestIf(len(others) > 0 && (id == quota.id || others[0].id == quota.id),
+				"A Quota cannot have both a global and a specific limit."),
 		)
 		if err != nil {
 			return nil, err
@@ -78,7 +86,10 @@ func limitCollection(k, target *kind, defaults doc, limits ...string) *collectio
 		removeAll(having(quota.list(k), "id", id))
 		return quota.create(k, d.with(doc{"id": id})), nil
 	}
-	return &collection{kind: k, add: add, remove: rules{}.remove, addReturnsOK: true, access: writesNeed("configure_quota").forAdmins()}
+	return &collection{
+		kind: k, add: add, remove: rules{}.remove, addReturnsOK: true,
+		access: writesNeed("configure_quota").forAdmins(),
+	}
 }
 
 // enforcedLimit returns the limit that an enforced quota puts on a target. A quota that is
@@ -105,11 +116,14 @@ func checkClusterQuota(vm *object) error {
 	cpus, memory := vcpus(vm.doc), vm.num("memory")
 	for _, other := range quota.referrers(vms, "quota") {
 		if other.has("host") && (limit.id == quota.id || other.is("cluster.id", limit.id)) {
-			cpus, memory = cpus+vcpus(other.doc), memory+other.num("memory")
+			cpus += vcpus(other.doc)
+			memory += other.num("memory")
 		}
 	}
 	grace := quota.num("cluster_hard_limit_pct")
-	return conflictIf(exceeds(float64(cpus), float64(limit.num("vcpu_limit")), grace) || exceeds(float64(memory)/float64(gib), fieldAs[float64](limit.doc, "memory_limit"), grace),
+	exceedsCPUs := exceeds(float64(cpus), float64(limit.num("vcpu_limit")), grace)
+	exceedsMemory := exceeds(float64(memory)/float64(gib), fieldAs[float64](limit.doc, "memory_limit"), grace)
+	return conflictIf(exceedsCPUs || exceedsMemory,
 		"The Quota %s has insufficient cluster resources.", quota.name())
 }
 
@@ -124,6 +138,8 @@ func (c *call) checkStorageQuota(disk doc, domain *object, growth int64) error {
 			growth += other.num("provisioned_size")
 		}
 	}
-	return conflictIf(exceeds(float64(growth)/float64(gib), float64(limit.num("limit")), quota.num("storage_hard_limit_pct")),
+	exceedsStorage := exceeds(float64(growth)/float64(gib), float64(limit.num("limit")),
+		quota.num("storage_hard_limit_pct"))
+	return conflictIf(exceedsStorage,
 		"The Quota %s has insufficient storage resources.", quota.name())
 }

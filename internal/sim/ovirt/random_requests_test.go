@@ -34,8 +34,9 @@ func TestNoSequenceOfRequestsCrashes(t *testing.T) {
 	}
 }
 
-var startCollections = strings.Fields(`vms vms vms vms disks templates hosts clusters datacenters storagedomains networks vnicprofiles
-	macpools tags instancetypes diskprofiles cpuprofiles storageconnections roles schedulingpolicies vmpools affinitylabels`)
+var startCollections = strings.Fields(`
+	vms vms vms vms disks templates hosts clusters datacenters storagedomains networks vnicprofiles macpools tags
+	instancetypes diskprofiles cpuprofiles storageconnections roles schedulingpolicies vmpools affinitylabels`)
 
 func pick[T any](random *rand.Rand, items []T) (item T) {
 	if len(items) > 0 {
@@ -58,7 +59,9 @@ func (w *randomClient) step() {
 	case 2, 3, 4:
 		w.call(http.MethodPut, href+pick(w.random, []string{"", "?next_run=true"}), w.mutate(sample))
 	case 5, 6:
-		w.call(http.MethodPost, w.pickLink(actions), node{"storage_domain": node{"name": "fast"}, "vm": node{"name": "clone"}})
+		w.call(http.MethodPost, w.pickLink(actions), node{
+			"storage_domain": node{"name": "fast"}, "vm": node{"name": "clone"},
+		})
 	default:
 		w.call(http.MethodDelete, href+"?host=host1", nil)
 	}

@@ -69,7 +69,10 @@ func chooseVersion(known spec.Versions, wanted string) (string, error) {
 func parseVersion(name string) doc {
 	version := build(doc{"full_version": name, "revision": 0})
 	if match := versionNumbers.FindStringSubmatch(name); match != nil {
-		version.with(doc{"full_version": match[0] + "-1.sim", "major": match[1], "minor": match[2], "build": cmp.Or(match[3], "0")})
+		version.with(doc{
+			"full_version": match[0] + "-1.sim", "major": match[1], "minor": match[2],
+			"build": cmp.Or(match[3], "0"),
+		})
 	}
 	return version
 }
@@ -104,5 +107,6 @@ func level(minor int64) doc { return doc{"major": "4", "minor": strconv.FormatIn
 
 func (r release) checkLevel(version doc) error {
 	minor := version.num("minor")
-	return badRequestIf(version.num("major") != 4 || minor < oldestLevel || minor > r.newestLevel, "Selected Compatibility Version is not supported.")
+	return badRequestIf(version.num("major") != 4 || minor < oldestLevel || minor > r.newestLevel,
+		"Selected Compatibility Version is not supported.")
 }

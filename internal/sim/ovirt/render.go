@@ -112,7 +112,8 @@ func (c *call) fetchField(d doc, name string) ([]doc, error) {
 	if err != nil {
 		return nil, errFollow
 	}
-	if d[name] = fetched; p.item == nil {
+	d[name] = fetched
+	if p.item == nil {
 		return fetched.docs(p.element), nil
 	}
 	return []doc{fetched}, nil

@@ -17,11 +17,14 @@ func roleCollection() *collection {
 		readOnly: []string{"mutable", "comment"},
 		check:    checkRole,
 		checkRemove: func(_ *call, role *object) error {
-			return cmp.Or(checkCustomRole(role.doc), conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
+			return cmp.Or(checkCustomRole(role.doc),
+				conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
 		},
 	}.apply(&collection{
 		kind: roles, access: writesNeed(rolePermit).forEveryone(),
-		children: []*collection{{kind: permits, list: permitsOf, add: addPermit, remove: removePermit, access: writesNeed(rolePermit)}},
+		children: []*collection{
+			{kind: permits, list: permitsOf, add: addPermit, remove: removePermit, access: writesNeed(rolePermit)},
+		},
 	})
 }
 
@@ -55,8 +58,12 @@ func checkRole(c *call, ch change) error {
 // allPermits returns every permit as the API shows it, in the order of their ids.
 func allPermits() []doc {
 	var list []doc
-	for _, id := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(userPermits)), maps.Keys(adminPermits)))) {
-		list = append(list, build(doc{"id": strconv.Itoa(id), "name": permitName(id), "administrative": adminPermits[id] != ""}))
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(userPermits)), maps.Keys(adminPermits))
+	slices.Sort(ids)
+	for _, id := range ids {
+		list = append(list, build(doc{
+			"id": strconv.Itoa(id), "name": permitName(id), "administrative": adminPermits[id] != "",
+		}))
 	}
 	return list
 }
@@ -69,7 +76,8 @@ func permitFor(role, reference doc) (string, error) {
 	}
 	for _, permit := range allPermits() {
 		if permit.is(key, reference.str(key)) {
-			return permit.str("name"), badRequestIf(permit.isTrue("administrative") && !role.isTrue("administrative"), "A user Role cannot have an administrative permit.")
+			forbidden := permit.isTrue("administrative") && !role.isTrue("administrative")
+			return permit.str("name"), badRequestIf(forbidden, "A user Role cannot have an administrative permit.")
 		}
 	}
 	return "", rejected(operationFailed, "%s is not a valid permit.", reference.str(key))
@@ -87,7 +95,8 @@ func permitsOf(_ *call, role *object) []*object {
 
 func addPermit(c *call, role *object) (*object, error) {
 	name, err := permitFor(role.doc, c.body)
-	err = cmp.Or(c.require("name|id"), checkCustomRole(role.doc), err, conflictIf(slices.Contains(role.strs("_permits"), name), "The Role already has this permit."))
+	err = cmp.Or(c.require("name|id"), checkCustomRole(role.doc), err,
+		conflictIf(slices.Contains(role.strs("_permits"), name), "The Role already has this permit."))
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,8 @@ func (c *call) locate(path string) (endpoint, error) {
 	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 	for i, segment := range segments {
 		if p.item == nil {
-			if p.item = p.member(c, p.parent, segment); p.item == nil || !c.canSee(p.collection, p.item) {
+			p.item = p.member(c, p.parent, segment)
+			if p.item == nil || !c.canSee(p.collection, p.item) {
 				return p, c.notFound(segments, i)
 			}
 			continue
@@ -36,7 +37,9 @@ func (c *call) locate(path string) (endpoint, error) {
 			p.action = segment
 			break
 		}
-		at := slices.IndexFunc(p.children, func(child *collection) bool { return cmp.Or(child.segmentOverride, child.segment) == segment })
+		at := slices.IndexFunc(p.children, func(child *collection) bool {
+			return cmp.Or(child.segmentOverride, child.segment) == segment
+		})
 		if at < 0 {
 			return p, notModelled(template)
 		}
@@ -95,7 +98,8 @@ func (c *call) get(p endpoint) (apiResponse, error) {
 	if p.item == nil {
 		element, followed = plural(p.element), body.docs(p.element)
 	}
-	return apiResponse{status: http.StatusOK, element: element, body: body}, c.follow(followed, parseFollow(c.query.Get("follow")))
+	return apiResponse{status: http.StatusOK, element: element, body: body},
+		c.follow(followed, parseFollow(c.query.Get("follow")))
 }
 
 func (c *call) post(p endpoint) (apiResponse, error) {
@@ -122,7 +126,8 @@ func (c *call) post(p endpoint) (apiResponse, error) {
 	if p.addReturnsOK {
 		a.status = http.StatusOK
 	} else if c.storageTasks && c.openJobParts > 0 {
-		a.status, a.body["creation_status"] = http.StatusAccepted, "pending"
+		a.status = http.StatusAccepted
+		a.body["creation_status"] = "pending"
 	}
 	return a, nil
 }
@@ -133,7 +138,10 @@ func (c *call) put(p endpoint) (apiResponse, error) {
 		return apiResponse{}, err
 	}
 	if c.body.has("id") && c.body.str("id") != p.item.id {
-		return apiResponse{}, &fault{status: http.StatusConflict, reason: "Broken immutability constraint", detail: "Attempt to set immutable field: id"}
+		return apiResponse{}, &fault{
+			status: http.StatusConflict, reason: "Broken immutability constraint",
+			detail: "Attempt to set immutable field: id",
+		}
 	}
 	if err := c.authorize(p.access.update, p.item); err != nil {
 		return apiResponse{}, err
@@ -164,7 +172,8 @@ func (c *call) delete(p endpoint) (apiResponse, error) {
 	})
 	a := apiResponse{status: http.StatusOK, element: "action", body: build(doc{"status": "complete", "job": c.job.ref()})}
 	if c.boolParameter("async", false) {
-		a.status, err = http.StatusAccepted, nil
+		a.status = http.StatusAccepted
+		err = nil
 	}
 	return a, err
 }

@@ -19,7 +19,8 @@ func schedulingPolicyCollection() *collection {
 			)
 		},
 		checkRemove: func(_ *call, policy *object) error {
-			return cmp.Or(checkCustomPolicy(policy.doc), badRequestIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
+			return cmp.Or(checkCustomPolicy(policy.doc),
+				badRequestIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
 		},
 	}.apply(&collection{
 		kind: schedulingPolicies, access: writesNeed("edit_storage_pool_configuration").forAdmins(),
@@ -49,11 +50,12 @@ func unitCollection(k *kind, unitType string, defaults doc) *collection {
 				replaced = first(ch.parent.list(k))
 			}
 			known := append(knownProperties(ch.parent, replaced), unitProperties[unit.name()]...)
+			positionTaken := ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0
 			return cmp.Or(
 				checkCustomPolicy(ch.parent.doc),
 				badRequestIf(!unit.is("type", unitType), "The policy unit is not of the type %s.", unitType),
 				badRequestIf(ch.parent.child(k, unit.id) != nil, "The policy already has this unit."),
-				badRequestIf(ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0, "Only one filter can be first, and one last."),
+				badRequestIf(positionTaken, "Only one filter can be first, and one last."),
 				badRequestIf(ch.has("factor") && ch.num("factor") < 1, "The factor of a weight must be positive."),
 				checkProperties(ch.parent.doc, known),
 			)

@@ -84,7 +84,8 @@ func (c *call) search(p endpoint, text string, limit int) []*object {
 func (c *call) candidates(p endpoint, q query) []*object {
 	if len(q.alternatives) == 1 && p.list == nil {
 		for _, cond := range q.alternatives[0] {
-			if path := indexedFields[p.kind][cond.field]; path != "" && cond.operator == "=" && !strings.Contains(cond.value, "*") {
+			path := indexedFields[p.kind][cond.field]
+			if path != "" && cond.operator == "=" && !strings.Contains(cond.value, "*") {
 				return c.where(p.kind, path, cond.value)
 			}
 		}
@@ -93,8 +94,10 @@ func (c *call) candidates(p endpoint, q query) []*object {
 }
 
 var (
-	searchTail = regexp.MustCompile(`(?i)(?:(?:^|\s+)sortby\s+(\S+)(?:\s+(asc|desc))?)?(?:(?:^|\s+)page\s+([1-9]\d{0,8}))?$`)
-	searchTerm = regexp.MustCompile(`^(?:(?i:(and|or))\s+)?(?:([\w.]+)\s*(!=|>=|<=|=|<|>)\s*)?("[^"]*"|[^\s"=<>!()]+)(?:\s+|$)`)
+	searchTail = regexp.MustCompile(
+		`(?i)(?:(?:^|\s+)sortby\s+(\S+)(?:\s+(asc|desc))?)?(?:(?:^|\s+)page\s+([1-9]\d{0,8}))?$`)
+	searchTerm = regexp.MustCompile(
+		`^(?:(?i:(and|or))\s+)?(?:([\w.]+)\s*(!=|>=|<=|=|<|>)\s*)?("[^"]*"|[^\s"=<>!()]+)(?:\s+|$)`)
 )
 
 // parse reports whether the text is a valid search.
@@ -104,7 +107,8 @@ func (q *query) parse(text string, fields searchFields, caseSensitive bool) bool
 		return false
 	}
 	tail := searchTail.FindStringSubmatch(text)
-	q.sortBy, q.descending = fields[strings.ToLower(tail[1])], strings.EqualFold(tail[2], "desc")
+	q.sortBy = fields[strings.ToLower(tail[1])]
+	q.descending = strings.EqualFold(tail[2], "desc")
 	if tail[1] != "" && q.sortBy == nil {
 		return false
 	}
@@ -115,7 +119,8 @@ func (q *query) parse(text string, fields searchFields, caseSensitive bool) bool
 			return false
 		}
 		cond := newCondition(term[2], term[3], strings.Trim(term[4], `"`), caseSensitive)
-		if cond.values = fields[cond.field]; cond.values == nil {
+		cond.values = fields[cond.field]
+		if cond.values == nil {
 			return false
 		}
 		if len(q.alternatives) == 0 || strings.EqualFold(term[1], "or") {

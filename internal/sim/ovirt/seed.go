@@ -56,10 +56,14 @@ func (e *engine) seedFreshEngine() *object {
 
 	e.root.create(tags, doc{"id": zeroID, "name": "root", "description": "root"})
 	e.root.create(macPools, build(doc{
-		"id": defaultMACPoolID, "name": "Default", "description": "Default MAC pool", "allow_duplicates": false, "default_pool": true,
+		"id": defaultMACPoolID, "name": "Default", "description": "Default MAC pool", "allow_duplicates": false,
+		"default_pool": true,
 		"ranges.range": []doc{{"from": "56:6f:5a:10:00:00", "to": "56:6f:5a:10:ff:ff"}},
 	}))
-	for _, name := range []string{defaultNetworkFilter, "clean-traffic", "no-mac-spoofing", "no-ip-spoofing", "no-arp-spoofing", "allow-dhcp"} {
+	filterNames := []string{
+		defaultNetworkFilter, "clean-traffic", "no-mac-spoofing", "no-ip-spoofing", "no-arp-spoofing", "allow-dhcp",
+	}
+	for _, name := range filterNames {
 		e.root.create(networkFilters, doc{"name": name, "version": doc{"major": "3", "minor": "2"}})
 	}
 	for _, policy := range builtInPolicies {
@@ -69,7 +73,9 @@ func (e *engine) seedFreshEngine() *object {
 		}))
 	}
 	for _, unit := range builtInUnits {
-		e.root.create(policyUnits, build(doc{"id": unit[0], "name": unit[1], "type": unit[2], "internal": true, "enabled": true}))
+		e.root.create(policyUnits, build(doc{
+			"id": unit[0], "name": unit[1], "type": unit[2], "internal": true, "enabled": true,
+		}))
 	}
 	e.seedTemplates()
 	return admin
@@ -77,7 +83,9 @@ func (e *engine) seedFreshEngine() *object {
 
 func (e *engine) seedTemplates() {
 	base := blankSettings().with(doc{"status": "ok", "creation_time": now()})
-	template := e.root.create(templates, base.clone().with(doc{"id": zeroID, "name": "Blank", "description": "Blank template"}))
+	template := e.root.create(templates, base.clone().with(doc{
+		"id": zeroID, "name": "Blank", "description": "Blank template",
+	}))
 	template.update(doc{"version": doc{"version_name": "", "version_number": 0, "base_template": template.ref()}})
 	e.grantToEveryone(template, "UserTemplateBasedVm")
 	for _, size := range []struct {
@@ -108,7 +116,10 @@ func (s *seeder) do(command func(c *call) error) {
 	if s.err != nil {
 		return
 	}
-	c := &call{engine: s.engine, query: url.Values{}, header: http.Header{}, body: doc{}, user: s.admin, rights: s.rightsOf(s.admin)}
+	c := &call{
+		engine: s.engine, query: url.Values{}, header: http.Header{}, body: doc{}, user: s.admin,
+		rights: s.rightsOf(s.admin),
+	}
 	if err := command(c); err != nil {
 		s.err = fmt.Errorf("building the starting inventory: %w", err)
 	}
@@ -134,7 +145,10 @@ func (s *seeder) add(path string, body doc) *object {
 
 func (s *seeder) infrastructure() IDs {
 	dataCenter := s.add("/datacenters", doc{"name": "Default", "description": "The default Data Center", "local": false})
-	cluster := s.add("/clusters", doc{"name": "Default", "description": "The default server cluster", "data_center.id": dataCenter.id, "cpu.type": hostCPUType})
+	cluster := s.add("/clusters", doc{
+		"name": "Default", "description": "The default server cluster", "data_center.id": dataCenter.id,
+		"cpu.type": hostCPUType,
+	})
 	backend := s.add("/networks", doc{"name": "backend", "data_center.id": dataCenter.id})
 	s.add("/clusters/"+cluster.id+"/networks", doc{"id": backend.id, "required": false})
 	addHost := func(name string) string {
@@ -149,10 +163,14 @@ func (s *seeder) infrastructure() IDs {
 	}
 	ids.DataDomain = addDomain("data", doc{"type": "nfs", "address": "nfs.example.test", "path": "/exports/data"})
 	ids.FastDomain = addDomain("fast", build(doc{"type": "iscsi", "logical_units.logical_unit": []doc{
-		{"id": "36001405000000000000000000000fa57", "address": "san.example.test", "port": 3260, "target": "iqn.2020-01.test.example:fast"},
+		{
+			"id": "36001405000000000000000000000fa57", "address": "san.example.test", "port": 3260,
+			"target": "iqn.2020-01.test.example:fast",
+		},
 	}}))
 	if s.err == nil {
-		ids.ManagementProfile, ids.BackendProfile = s.named(vnicProfiles, managementNetwork)[0].id, s.named(vnicProfiles, "backend")[0].id
+		ids.ManagementProfile = s.named(vnicProfiles, managementNetwork)[0].id
+		ids.BackendProfile = s.named(vnicProfiles, "backend")[0].id
 	}
 	return ids
 }

@@ -36,7 +36,10 @@ func snapshotCollection() *collection {
 }
 
 func activeSnapshot() doc {
-	return build(doc{"description": "Active VM", "date": now(), "persist_memorystate": false, "snapshot_status": "ok", "snapshot_type": "active"})
+	return build(doc{
+		"description": "Active VM", "date": now(), "persist_memorystate": false, "snapshot_status": "ok",
+		"snapshot_type": "active",
+	})
 }
 
 func takenSnapshots(vm *object) []*object {
@@ -70,7 +73,8 @@ func captureSnapshot(vm *object, images []*object) doc {
 	}
 	return build(doc{
 		"date": now(), "snapshot_type": "regular", "snapshot_status": "locked", "persist_memorystate": false,
-		"_settings": vm.clone().drop(runtimeFields...), "_nics": contents(vm.list(nics)), "_disks": saved, "_attached": attached,
+		"_settings": vm.clone().drop(runtimeFields...), "_nics": contents(vm.list(nics)), "_disks": saved,
+		"_attached": attached,
 	})
 }
 
@@ -78,7 +82,8 @@ func addSnapshot(c *call, vm *object) (*object, error) {
 	images := ownImages(vm)
 	if c.body.has("disk_attachments") {
 		ids := c.body.column("disk_attachments.disk_attachment", "disk.id")
-		if images = having(images, "id", ids...); len(images) < len(ids) {
+		images = having(images, "id", ids...)
+		if len(images) < len(ids) {
 			return nil, badRequest("A listed disk is not an image of the VM.")
 		}
 	}
@@ -94,12 +99,14 @@ func addSnapshot(c *call, vm *object) (*object, error) {
 	}
 	c.storageTasks = len(images) > 0
 	snapshot := vm.create(snapshots, captureSnapshot(vm, images).with(doc{
-		"description": c.body.str("description"), "persist_memorystate": vm.has("host") && !c.body.isFalse("persist_memorystate"),
+		"description":         c.body.str("description"),
+		"persist_memorystate": vm.has("host") && !c.body.isFalse("persist_memorystate"),
 	}))
 	release := lockImages(vm, images, "Snapshot is currently being created for VM "+vm.name()+".")
 	c.background(CreateSnapshot, vm, func(succeeded bool) {
 		release()
-		if snapshot.update(doc{"snapshot_status": "ok"}); !succeeded {
+		snapshot.update(doc{"snapshot_status": "ok"})
+		if !succeeded {
 			snapshot.remove()
 			return
 		}
@@ -138,7 +145,8 @@ func removeSnapshot(c *call, snapshot *object) error {
 	}
 	c.background(RemoveSnapshot, vm, func(succeeded bool) {
 		held.release()
-		if snapshot.update(doc{"snapshot_status": "ok"}); succeeded {
+		snapshot.update(doc{"snapshot_status": "ok"})
+		if succeeded {
 			mergeSnapshot(snapshot)
 		}
 	})
@@ -151,7 +159,8 @@ func mergeSnapshot(snapshot *object) {
 	for _, saved := range snapshot.docs("_disks") {
 		layers := []doc{}
 		for _, other := range later {
-			layers = append(layers, filter(other.docs("_disks"), func(d doc) bool { return d.is("id", saved.str("id")) })...)
+			isSameDisk := func(d doc) bool { return d.is("id", saved.str("id")) }
+			layers = append(layers, filter(other.docs("_disks"), isSameDisk)...)
 		}
 		if disk := snapshot.engine.find(disks, saved.str("id")); disk != nil {
 			append(layers, disk.doc)[0].copyFrom(saved, "format", "sparse", "image_id")
@@ -184,7 +193,9 @@ func preview(snapshot *object) error {
 	if err != nil {
 		return err
 	}
-	vm.create(snapshots, captureSnapshot(vm, ownImages(vm)).with(doc{"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok"}))
+	vm.create(snapshots, captureSnapshot(vm, ownImages(vm)).with(doc{
+		"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok",
+	}))
 	snapshot.update(doc{"snapshot_status": "in_preview"})
 	revertTo(snapshot)
 	return nil
@@ -194,7 +205,8 @@ func preview(snapshot *object) error {
 func revertTo(snapshot *object) {
 	vm := snapshot.parent
 	vm.state.next = nil
-	vm.replace(snapshot.sub("_settings").clone().copyFrom(vm.doc, runtimeFields...).copyFrom(vm.doc, "name", "cluster", "cpu_profile", "template"))
+	settings := snapshot.sub("_settings").clone().copyFrom(vm.doc, runtimeFields...)
+	vm.replace(settings.copyFrom(vm.doc, "name", "cluster", "cpu_profile", "template"))
 	keptNICs := snapshot.column("_nics", "id")
 	removeAll(filter(vm.list(nics), func(nic *object) bool { return !slices.Contains(keptNICs, nic.id) }))
 	for _, saved := range snapshot.docs("_nics") {
@@ -231,7 +243,8 @@ func revertTo(snapshot *object) {
 func findPreview(vm *object) (previewed, replaced *object, err error) {
 	previewed = first(having(vm.list(snapshots), "snapshot_status", "in_preview"))
 	replaced = first(having(vm.list(snapshots), "snapshot_type", "preview"))
-	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."), vm.checkCanLock(), checkVMStatus(vm, "down"))
+	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."),
+		vm.checkCanLock(), checkVMStatus(vm, "down"))
 }
 
 func undoSnapshot(_ *call, vm *object) error {
@@ -254,11 +267,13 @@ func commitSnapshot(c *call, vm *object) error {
 	release := lockImages(vm, ownImages(vm), lockedBySnapshot)
 	c.background(RestoreSnapshot, vm, func(succeeded bool) {
 		release()
-		if previewed.update(doc{"snapshot_status": "in_preview"}); !succeeded {
+		previewed.update(doc{"snapshot_status": "in_preview"})
+		if !succeeded {
 			return
 		}
 		previewed.update(doc{"snapshot_status": "ok"})
-		removeAll(filter(c.findAll(disks, replaced.docs("_disks")), func(disk *object) bool { return len(attachmentsOf(disk)) == 0 }))
+		isDetached := func(disk *object) bool { return len(attachmentsOf(disk)) == 0 }
+		removeAll(filter(c.findAll(disks, replaced.docs("_disks")), isDetached))
 		removeAll(filter(vm.list(snapshots), func(other *object) bool { return other.serial > previewed.serial }))
 	})
 	return nil
@@ -293,7 +308,8 @@ func addVMFromSnapshot(c *call) (*object, error) {
 	}
 	vm, target := snapshot.parent, snapshot.parent.only("cluster")
 	copies, err := planCopies(vm, c.body.docs("disk_attachments.disk_attachment"))
-	if err = cmp.Or(err, c.authorize("create_vm", vm), c.link(target, "cluster", clusters), checkNoSnapshotWork(vm)); err != nil {
+	err = cmp.Or(err, c.authorize("create_vm", vm), c.link(target, "cluster", clusters), checkNoSnapshotWork(vm))
+	if err != nil {
 		return nil, err
 	}
 	cluster := cmp.Or(c.find(clusters, target.str("cluster.id")), vm.linked("cluster", clusters))

@@ -42,7 +42,9 @@ func (e *engine) serveToken(w http.ResponseWriter, r *http.Request) {
 	token, code, problem := e.issueToken(r)
 	switch {
 	case code == "":
-		sendSSO(w, http.StatusOK, map[string]string{"access_token": token, "scope": scope, "exp": "9223372036854775807", "token_type": "bearer"})
+		sendSSO(w, http.StatusOK, map[string]string{
+			"access_token": token, "scope": scope, "exp": "9223372036854775807", "token_type": "bearer",
+		})
 	case slices.Contains(strings.Fields(scope), apiScope):
 		sendSSO(w, http.StatusBadRequest, map[string]string{"error_code": code, "error": problem})
 	default:

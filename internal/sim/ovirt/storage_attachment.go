@@ -35,12 +35,14 @@ func attachDomain(c *call, dataCenter *object) (*object, error) {
 		return nil, err
 	}
 	master, attached := masterOf(dataCenter), dataCenter.referrers(storageDomains, "data_center")
+	typeTaken := !domain.is("type", "data") && len(having(attached, "type", domain.str("type"))) > 0
 	err = cmp.Or(
 		conflictIf(domain.has("data_center"), "The Storage Domain is already attached to a Data Center."),
 		checkHasUpHost(dataCenter),
-		conflictIf(master == nil && !domain.is("type", "data"), "The first Storage Domain of a Data Center must be a data domain."),
+		conflictIf(master == nil && !domain.is("type", "data"),
+			"The first Storage Domain of a Data Center must be a data domain."),
 		conflictIf(master != nil && !master.is("status", "active"), "The master Storage Domain is not active."),
-		conflictIf(!domain.is("type", "data") && len(having(attached, "type", domain.str("type"))) > 0, "A Data Center can have only one domain of this type."),
+		conflictIf(typeTaken, "A Data Center can have only one domain of this type."),
 	)
 	if err != nil {
 		return nil, err
@@ -59,7 +61,8 @@ func (c *call) changeDomainStatus(domain *object, w Work, passing, reached, othe
 	dataCenter := domain.dataCenter()
 	domain.update(doc{"status": passing})
 	c.background(w, domain, func(succeeded bool) {
-		if domain.update(doc{"status": otherwise}); succeeded {
+		domain.update(doc{"status": otherwise})
+		if succeeded {
 			domain.update(doc{"status": reached})
 		}
 		electMaster(dataCenter)
@@ -70,7 +73,8 @@ func (c *call) changeDomainStatus(domain *object, w Work, passing, reached, othe
 // electMaster moves the master role to an active data domain, if its holder is not active.
 func electMaster(dataCenter *object) {
 	master := masterOf(dataCenter)
-	successor := first(having(having(dataCenter.referrers(storageDomains, "data_center"), "status", "active"), "type", "data"))
+	active := having(dataCenter.referrers(storageDomains, "data_center"), "status", "active")
+	successor := first(having(active, "type", "data"))
 	if master != nil && successor != nil && !master.is("status", "active") {
 		master.update(doc{"master": false})
 		successor.update(doc{"master": true})
@@ -78,7 +82,8 @@ func electMaster(dataCenter *object) {
 }
 
 func activateDomain(c *call, domain *object) error {
-	err := cmp.Or(errIf(!domain.is("status", "maintenance", "inactive"), domainStatusError(domain)), checkHasUpHost(domain.dataCenter()))
+	err := cmp.Or(errIf(!domain.is("status", "maintenance", "inactive"), domainStatusError(domain)),
+		checkHasUpHost(domain.dataCenter()))
 	if err == nil {
 		c.changeDomainStatus(domain, ActivateDomain, "activating", "active", "inactive")
 	}
@@ -86,18 +91,24 @@ func activateDomain(c *call, domain *object) error {
 }
 
 func deactivateDomain(c *call, domain *object) error {
-	others, stored := except(domain.dataCenter().referrers(storageDomains, "data_center"), domain), disksOn(domain)
+	others := except(domain.dataCenter().referrers(storageDomains, "data_center"), domain)
+	stored := disksOn(domain)
 	active := having(others, "status", "active")
-	leased := slices.ContainsFunc(domain.referrers(vms, "lease.storage_domain"), func(vm *object) bool { return vm.has("host") })
+	leased := slices.ContainsFunc(domain.referrers(vms, "lease.storage_domain"), func(vm *object) bool {
+		return vm.has("host")
+	})
+	usedByRunningVM := slices.ContainsFunc(stored, func(disk *object) bool { return len(runningVMsUsing(disk)) > 0 })
+	othersBusy := len(having(others, "status", "locked", "activating", "preparing_for_maintenance")) > 0
 	err := cmp.Or(
 		errIf(!domain.is("status", "active", "inactive"), domainStatusError(domain)),
 		conflictIf(domain.isTrue("master") && len(active) > 0 && len(having(active, "type", "data")) == 0,
 			"The master Storage Domain cannot be deactivated while other domains are active and none holds data."),
-		conflictIf(domain.isTrue("master") && len(having(others, "status", "locked", "activating", "preparing_for_maintenance")) > 0,
+		conflictIf(domain.isTrue("master") && othersBusy,
 			"The master Storage Domain cannot be deactivated while other domains are locked. Please try again later."),
 		conflictIf(leased, "Running VMs have leases on the Storage Domain."),
-		conflictIf(slices.ContainsFunc(stored, func(disk *object) bool { return len(runningVMsUsing(disk)) > 0 }), "Active VMs were detected on the Storage Domain."),
-		conflictIf(len(having(stored, "status", "locked")) > 0, "There are running tasks on the Storage Domain. Please try again later."),
+		conflictIf(usedByRunningVM, "Active VMs were detected on the Storage Domain."),
+		conflictIf(len(having(stored, "status", "locked")) > 0,
+			"There are running tasks on the Storage Domain. Please try again later."),
 	)
 	if err == nil {
 		c.changeDomainStatus(domain, MaintainDomain, "preparing_for_maintenance", "maintenance", domain.status())
@@ -118,8 +129,10 @@ func checkDetachable(domain *object) error {
 	})
 	return cmp.Or(
 		errIf(!domain.is("status", "maintenance"), domainStatusError(domain)),
-		conflictIf(domain.isTrue("master") && count > 1, "The master Storage Domain must be the last to leave the Data Center."),
-		conflictIf(!domain.isTrue("master") && !masterOf(dataCenter).is("status", "active"), "The master Storage Domain is not active."),
+		conflictIf(domain.isTrue("master") && count > 1,
+			"The master Storage Domain must be the last to leave the Data Center."),
+		conflictIf(!domain.isTrue("master") && !masterOf(dataCenter).is("status", "active"),
+			"The master Storage Domain is not active."),
 		conflictIf(spread, "VMs have disks both on this Storage Domain and on others."),
 		checkHasUpHost(dataCenter),
 	)

@@ -7,7 +7,10 @@ import (
 )
 
 var (
-	connectionFields = []string{"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"}
+	connectionFields = []string{
+		"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version",
+		"nfs_timeo", "nfs_retrans",
+	}
 
 	// requiredConnectionFields has the fields that each type of connection requires.
 	requiredConnectionFields = map[string][]string{
@@ -72,7 +75,8 @@ func checkConnectionChange(c *call, ch change) error {
 		return err
 	}
 	used := ch.self.referrers(storageDomains, "_connections")
-	return conflictIf(len(having(used, "status", "maintenance", "unattached")) < len(used), "The Storage Domains of the connection must be in Maintenance or unattached.")
+	return conflictIf(len(having(used, "status", "maintenance", "unattached")) < len(used),
+		"The Storage Domains of the connection must be in Maintenance or unattached.")
 }
 
 // checkConnection validates a connection whose fields are under a prefix in the body.
@@ -87,9 +91,11 @@ func (c *call) checkConnection(d doc, prefix string) error {
 		}
 	}
 	return cmp.Or(
-		badRequestIf(d.is("type", "nfs", "localfs") && !strings.HasPrefix(d.str("path"), "/"), "The mount path is illegal: it must start with '/'."),
+		badRequestIf(d.is("type", "nfs", "localfs") && !strings.HasPrefix(d.str("path"), "/"),
+			"The mount path is illegal: it must start with '/'."),
 		badRequestIf(d.has("port") && !isPort(d.num("port")), "The port is not valid."),
-		badRequestIf(strings.HasSuffix(d.str("address"), UnreachableHostSuffix), "Problem while trying to connect to the storage server."),
+		badRequestIf(strings.HasSuffix(d.str("address"), UnreachableHostSuffix),
+			"Problem while trying to connect to the storage server."),
 	)
 }
 
@@ -104,7 +110,8 @@ func logInToISCSI(c *call, host *object) error {
 	return cmp.Or(
 		c.require("iscsi.address", "iscsi.target"),
 		checkHostStatus(host, "up"),
-		badRequestIf(strings.HasSuffix(c.body.str("iscsi.address"), UnreachableHostSuffix), "Failed to set up the iSCSI connection."),
+		badRequestIf(strings.HasSuffix(c.body.str("iscsi.address"), UnreachableHostSuffix),
+			"Failed to set up the iSCSI connection."),
 	)
 }
 
@@ -112,18 +119,23 @@ func checkLUN(unit doc, storageType string) error {
 	return cmp.Or(
 		badRequestIf(unit.str("id") == "", "The logical unit has no id."),
 		badRequestIf(storageType != "iscsi" && storageType != "fcp", "A logical unit must be iSCSI or Fibre Channel."),
-		badRequestIf(storageType == "iscsi" && (!unit.has("address") || !unit.has("target")), "An iSCSI logical unit needs an address, a port and a target."),
+		badRequestIf(storageType == "iscsi" && (!unit.has("address") || !unit.has("target")),
+			"An iSCSI logical unit needs an address, a port and a target."),
 	)
 }
 
 func (e *engine) checkLUNFree(id string) error {
-	inUse := len(e.where(disks, "lun_storage.id", id))+len(e.where(storageDomains, "storage.volume_group.logical_units.logical_unit.id", id)) > 0
+	asDisk := e.where(disks, "lun_storage.id", id)
+	inDomain := e.where(storageDomains, "storage.volume_group.logical_units.logical_unit.id", id)
+	inUse := len(asDisk)+len(inDomain) > 0
 	return conflictIf(inUse, "The provided LUN is already in use.")
 }
 
 // describeLUN returns a logical unit as a host reports it.
 func describeLUN(unit doc) doc {
-	d := unit.only("id", "address", "port", "target", "username").with(doc{"size": domainCapacity, "vendor_id": "SIM", "product_id": "virtual"})
+	d := unit.only("id", "address", "port", "target", "username").with(doc{
+		"size": domainCapacity, "vendor_id": "SIM", "product_id": "virtual",
+	})
 	if d.has("target") && !d.has("port") {
 		d.set("port", 3260)
 	}

@@ -14,18 +14,28 @@ func storageDomainCollection() *collection {
 	col := rules{
 		required: []string{"name", "type", "host.id|name", "storage.type"},
 		defaults: doc{
-			"description": "", "comment": "", "status": "unattached", "external_status": "ok", "master": false, "backup": false, "block_size": 512,
-			"wipe_after_delete": false, "discard_after_delete": false, "supports_discard": false, "supports_discard_zeroes_data": false,
-			"warning_low_space_indicator": 10, "critical_space_action_blocker": 5, "storage_format": "v5",
+			"description": "", "comment": "", "status": "unattached", "external_status": "ok", "master": false,
+			"backup": false, "block_size": 512,
+			"wipe_after_delete": false, "discard_after_delete": false, "supports_discard": false,
+			"supports_discard_zeroes_data": false,
+			"warning_low_space_indicator":  10, "critical_space_action_blocker": 5, "storage_format": "v5",
 		},
-		readOnly:   []string{"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard", "supports_discard_zeroes_data"},
+		readOnly: []string{
+			"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard",
+			"supports_discard_zeroes_data",
+		},
 		check:      checkDomain,
 		afterStore: afterDomainStored,
 	}.apply(&collection{
-		kind: storageDomains, access: access{add: "create_storage_domain", update: "edit_storage_domain_configuration", remove: "delete_storage_domain"},
+		kind: storageDomains,
+		access: access{
+			add: "create_storage_domain", update: "edit_storage_domain_configuration",
+			remove: "delete_storage_domain",
+		},
 		search: commonFields(searchFields{"datacenter": dataCenterName, "type": valueAt("storage.type")}),
 		view: func(c *call, domain *object, d doc) {
-			if viewAttachedDomain(c, domain, d); domain.has("data_center") {
+			viewAttachedDomain(c, domain, d)
+			if domain.has("data_center") {
 				d.drop("status", "data_center")
 			}
 		},
@@ -84,25 +94,31 @@ func domainStatusError(domain *object) error {
 }
 
 func checkDomain(c *call, ch change) error {
+	warningLevel := ch.num("warning_low_space_indicator")
 	err := cmp.Or(
 		checkName(ch.str("name"), asciiName, 50),
 		conflictIf(ch.nameTaken(storageDomains), "The Storage Domain name is already in use."),
-		badRequestIf(ch.num("warning_low_space_indicator") < 0 || ch.num("warning_low_space_indicator") > 100, "The low space warning must be between 0 and 100."),
+		badRequestIf(warningLevel < 0 || warningLevel > 100, "The low space warning must be between 0 and 100."),
 		badRequestIf(ch.num("critical_space_action_blocker") < 0, "The critical space blocker cannot be negative."),
 	)
 	if ch.isNew() {
-		if err = cmp.Or(err, c.checkNewDomain(ch.doc)); err == nil && (!isBlock(ch.doc) || c.body.isTrue("import")) {
+		err = cmp.Or(err, c.checkNewDomain(ch.doc))
+		if err == nil && (!isBlock(ch.doc) || c.body.isTrue("import")) {
 			// Storage that still holds a domain is imported, and keeps its id.
 			ch.set("id", c.unformattedDomains[locations(ch.doc)[0]])
 		}
 		return err
 	}
 	sent := c.body.sub("storage")
-	moved := slices.ContainsFunc([]string{"type", "address", "path"}, func(path string) bool { return sent.has(path) && sent.differs(ch.sub("storage"), path) })
+	moved := slices.ContainsFunc([]string{"type", "address", "path"}, func(path string) bool {
+		return sent.has(path) && sent.differs(ch.sub("storage"), path)
+	})
 	return cmp.Or(err,
-		badRequestIf(moved || ch.alters("type", "storage_format"), "Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
+		badRequestIf(moved || ch.alters("type", "storage_format"),
+			"Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
 		errIf(ch.alters("name") && !ch.is("status", "active"), domainStatusError(ch.self)),
-		badRequestIf(ch.isTrue("discard_after_delete") && !isBlock(ch.doc), "Discard after delete is supported only by block Storage Domains."),
+		badRequestIf(ch.isTrue("discard_after_delete") && !isBlock(ch.doc),
+			"Discard after delete is supported only by block Storage Domains."),
 		errIf(isBlock(ch.doc), c.addLUNs(ch.doc)),
 	)
 }
@@ -121,7 +137,8 @@ func (c *call) checkNewDomain(d doc) error {
 		conflictIf(!host.is("status", "up"), "The Host must be Up to connect to the storage."),
 		badRequestIf(!d.is("type", "data", "iso", "export"), "This type of Storage Domain cannot be added."),
 		badRequestIf(isBlock(d) && !d.is("type", "data"), "Only a data domain can be on block storage."),
-		badRequestIf(d.isTrue("discard_after_delete") && !isBlock(d), "Discard after delete is supported only by block Storage Domains."),
+		badRequestIf(d.isTrue("discard_after_delete") && !isBlock(d),
+			"Discard after delete is supported only by block Storage Domains."),
 	)
 	if isBlock(d) {
 		d.with(doc{"storage": d.sub("storage").only("type"), "supports_discard": true})
@@ -129,12 +146,14 @@ func (c *call) checkNewDomain(d doc) error {
 	}
 	if d.is("storage.type", "localfs") {
 		dataCenter := host.dataCenter()
-		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.isTrue("local"), "Local storage needs a Host in a local Data Center."))
+		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.isTrue("local"),
+			"Local storage needs a Host in a local Data Center."))
 		d.set("_local_to", dataCenter.ref())
 	}
 	connection := c.findConnection(d.sub("storage"))
 	return cmp.Or(err, c.checkConnection(d.sub("storage"), "storage."),
-		conflictIf(connection != nil && connection.usedBy(storageDomains, "_connections"), "The storage connection already exists and belongs to a Storage Domain."))
+		conflictIf(connection != nil && connection.usedBy(storageDomains, "_connections"),
+			"The storage connection already exists and belongs to a Storage Domain."))
 }
 
 // addLUNs extends a block domain's volume group by the body's units that it lacks.
@@ -145,10 +164,12 @@ func (c *call) addLUNs(d doc) error {
 			continue
 		}
 		_, hasData := c.unformattedDomains[unit.str("id")]
+		mayReuse := c.body.isTrue("storage.override_luns") || c.body.isTrue("import")
 		err := cmp.Or(
 			checkLUN(unit, d.str("storage.type")),
 			c.checkLUNFree(unit.str("id")),
-			conflictIf(hasData && !c.body.isTrue("storage.override_luns") && !c.body.isTrue("import"), "The LUN %s already holds data. Set override_luns to overwrite it.", unit.str("id")),
+			conflictIf(hasData && !mayReuse, "The LUN %s already holds data. Set override_luns to overwrite it.",
+				unit.str("id")),
 		)
 		if err != nil {
 			return err
@@ -169,7 +190,8 @@ func locations(domain doc) []string {
 func afterDomainStored(c *call, domain *object, ch change) {
 	targets := []doc{domain.sub("storage")}
 	if isBlock(domain.doc) {
-		targets = filter(domain.docs("storage.volume_group.logical_units.logical_unit"), func(unit doc) bool { return unit.has("target") })
+		units := domain.docs("storage.volume_group.logical_units.logical_unit")
+		targets = filter(units, func(unit doc) bool { return unit.has("target") })
 	}
 	var connections []*object
 	for _, target := range targets {
@@ -210,7 +232,8 @@ func removeDomain(c *call, domain *object) error {
 	}
 	err := cmp.Or(
 		conflictIf(!host.is("status", "up"), "The Host %s is not Up.", host.name()),
-		errIf(domain.has("data_center") && !domain.is("storage.type", "localfs"), conflict("The Storage Domain is attached to a Data Center. Detach it first.")),
+		errIf(domain.has("data_center") && !domain.is("storage.type", "localfs"),
+			conflict("The Storage Domain is attached to a Data Center. Detach it first.")),
 		errIf(domain.has("data_center"), checkDetachable(domain)),
 	)
 	switch {

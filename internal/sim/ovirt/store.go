@@ -77,7 +77,10 @@ func (o *object) create(k *kind, d doc) *object {
 
 // transient returns an object that exists only for one response, such as a VM's CD-ROM.
 func (o *object) transient(k *kind, id string, d doc) *object {
-	return &object{engine: o.engine, kind: k, id: id, href: o.href + "/" + k.segment + "/" + id, parent: o, doc: d.with(doc{"id": id})}
+	return &object{
+		engine: o.engine, kind: k, id: id, href: o.href + "/" + k.segment + "/" + id, parent: o,
+		doc: d.with(doc{"id": id}),
+	}
 }
 
 // update sets paths of the object.
@@ -86,7 +89,8 @@ func (o *object) update(fields doc) { o.replace(o.with(fields)) }
 // replace makes d the object's content.
 func (o *object) replace(d doc) {
 	o.unindex()
-	o.doc, d["id"] = d, o.id
+	d["id"] = o.id
+	o.doc = d
 	if o.removed {
 		return
 	}
@@ -128,7 +132,8 @@ func (o *object) unindex() {
 	for _, key := range o.indexed {
 		b := o.engine.index[key]
 		b.weight -= o.weight
-		if delete(b.members, o); len(b.members) == 0 {
+		delete(b.members, o)
+		if len(b.members) == 0 {
 			delete(o.engine.index, key)
 		}
 	}

@@ -28,11 +28,12 @@ func checkTag(c *call, ch change) error {
 	if !ch.has("parent") {
 		ch.set("parent", c.find(tags, zeroID).ref())
 	}
+	ancestors := tagAndAncestors(c.find(tags, ch.str("parent.id")))
 	return cmp.Or(
 		badRequestIf(ch.is("id", zeroID), "The root Tag cannot be changed."),
 		checkName(ch.str("name"), tagName, 50),
 		conflictIf(ch.nameTaken(tags), "The specified Tag name already exists."),
-		badRequestIf(slices.Contains(tagAndAncestors(c.find(tags, ch.str("parent.id"))), ch.self), "A Tag cannot be moved below itself."),
+		badRequestIf(slices.Contains(ancestors, ch.self), "A Tag cannot be moved below itself."),
 	)
 }
 
@@ -108,7 +109,8 @@ func bookmarkCollection() *collection {
 		required: []string{"name", "value"},
 		readOnly: []string{"description", "comment"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(checkName(ch.str("name"), anyText, 40), nameInUse(ch.nameTaken(bookmarks), bookmarks), badRequestIf(ch.str("value") == "", "The value may not be empty."))
+			return cmp.Or(checkName(ch.str("name"), anyText, 40), nameInUse(ch.nameTaken(bookmarks), bookmarks),
+				badRequestIf(ch.str("value") == "", "The value may not be empty."))
 		},
 	}.apply(&collection{kind: bookmarks, access: writesNeed("bookmark_management").forAdmins()})
 }

@@ -12,7 +12,8 @@ func templateCollection() *collection {
 		kind: templates, view: viewSettings, add: addTemplate, update: updateTemplate, remove: removeTemplate, jobs: true,
 		access: access{update: "edit_template_properties", remove: "delete_template"},
 		search: commonFields(searchFields{
-			"cluster": nameOfLinked("cluster", clusters), "datacenter": dataCenterName, "os": valueAt("os.type"), "tag": tagNames,
+			"cluster": nameOfLinked("cluster", clusters), "datacenter": dataCenterName, "os": valueAt("os.type"),
+			"tag":          tagNames,
 			"version_name": valueAt("version.version_name"), "version_number": valueAt("version.version_number"),
 		}),
 		children: []*collection{
@@ -46,7 +47,9 @@ func addTemplate(c *call, _ *object) (*object, error) {
 		return nil, err
 	}
 	settings.drop(runtimeFields...).drop("template", "original_template", "instance_type", "lease")
-	settings.with(doc{"id": uuid.NewString(), "description": "", "comment": "", "status": "locked", "creation_time": now()})
+	settings.with(doc{
+		"id": uuid.NewString(), "description": "", "comment": "", "status": "locked", "creation_time": now(),
+	})
 	err = cmp.Or(c.mergeSettings(settings), c.link(settings, "cluster", clusters))
 	if err != nil {
 		return nil, err
@@ -86,7 +89,8 @@ func (c *call) templateSource(vm *object) (doc, []diskCopy, error) {
 	}
 	for _, planned := range copies {
 		i := slices.IndexFunc(overrides, func(override doc) bool { return override.is("disk.id", planned.source.id) })
-		if domain := c.find(storageDomains, c.body.str("storage_domain.id")); domain != nil && i >= 0 && !overrides[i].has("disk.storage_domains") {
+		domain := c.find(storageDomains, c.body.str("storage_domain.id"))
+		if domain != nil && i >= 0 && !overrides[i].has("disk.storage_domains") {
 			placeOn(planned.disk, domain)
 		}
 		convertFor(planned.disk, planned.domain())
@@ -116,7 +120,13 @@ func (c *call) chooseTemplateVersion(settings doc, dataCenter *object) error {
 	for _, version := range versionsOf(base) {
 		number = max(number, version.num("version.version_number"))
 	}
-	settings.with(doc{"name": base.name(), "version": doc{"version_number": number + 1, "version_name": c.body.str("version.version_name"), "base_template": base.ref()}})
+	settings.with(doc{
+		"name": base.name(),
+		"version": doc{
+			"version_number": number + 1, "version_name": c.body.str("version.version_name"),
+			"base_template": base.ref(),
+		},
+	})
 	return cmp.Or(
 		badRequestIf(base.id == zeroID, "The Blank Template cannot have versions."),
 		badRequestIf(!isBaseTemplate(base), "A Template version cannot be a base Template."),
@@ -125,7 +135,8 @@ func (c *call) chooseTemplateVersion(settings doc, dataCenter *object) error {
 
 func (c *call) checkTemplateName(settings doc, dataCenter *object) error {
 	taken := slices.ContainsFunc(c.named(templates, settings.str("name")), func(other *object) bool {
-		return !other.is("version.base_template.id", settings.str("id")) && (other.id == zeroID || other.dataCenter() == dataCenter)
+		return !other.is("version.base_template.id", settings.str("id")) &&
+			(other.id == zeroID || other.dataCenter() == dataCenter)
 	})
 	return cmp.Or(checkName(settings.str("name"), anyScriptName, 255), nameInUse(taken, templates))
 }
@@ -183,7 +194,8 @@ func removeTemplate(c *call, template *object) error {
 	err := cmp.Or(
 		conflictIf(template.id == zeroID, "The Blank Template cannot be removed."),
 		template.checkCanLock(),
-		conflictIf(template.isTrue("delete_protected"), "Delete protection is enabled. To delete the Template, disable it first."),
+		conflictIf(template.isTrue("delete_protected"),
+			"Delete protection is enabled. To delete the Template, disable it first."),
 		conflictIf(len(derived) > 0, "Template is being used by the following VMs: %s.", listNames(derived)),
 		checkNotLocked(disksOf(template)),
 		checkDomainsActive(disksOf(template)),
@@ -195,7 +207,8 @@ func removeTemplate(c *call, template *object) error {
 	template.update(doc{"status": "locked"})
 	c.background(RemoveTemplate, template, func(succeeded bool) {
 		release()
-		if template.update(doc{"status": "ok"}); succeeded {
+		template.update(doc{"status": "ok"})
+		if succeeded {
 			dropTemplate(template)
 		}
 	})
@@ -218,11 +231,14 @@ func dropTemplate(template *object) {
 func dropTemplateCopy(c *call, attachment *object) error {
 	disk, domainID := attachment.linked("disk", disks), c.query.Get("storage_domain")
 	left := without(disk.docs("storage_domains.storage_domain"), domainID)
+	hasThinDisks := slices.ContainsFunc(disk.referrers(disks, "_base"), func(thin *object) bool {
+		return domainsOf(thin)[0].id == domainID
+	})
 	err := cmp.Or(
 		checkDiskAvailable(disk),
 		badRequestIf(len(left) == len(domainsOf(disk)), "The disk has no copy on the given Storage Domain."),
 		conflictIf(len(left) == 0, "The Template's disk cannot be removed from its last Storage Domain."),
-		conflictIf(slices.ContainsFunc(disk.referrers(disks, "_base"), func(thin *object) bool { return domainsOf(thin)[0].id == domainID }),
+		conflictIf(hasThinDisks,
 			"The copy is being used by VMs that are based on the Template."),
 	)
 	if err == nil {
@@ -246,8 +262,11 @@ func instanceTypeCollection() *collection {
 		afterRemove: func(_ *call, instanceType *object) { instanceType.unlink(vms, "instance_type") },
 	}.apply(&collection{
 		kind: instanceTypes, view: viewSettings, search: commonFields(searchFields{}),
-		access:   access{add: "create_template", update: "edit_template_properties", remove: "delete_template"}.forEveryone(),
-		children: []*collection{nicCollection("edit_template_properties"), consoleCollection("edit_template_properties"), watchdogCollection("edit_template_properties")},
+		access: access{add: "create_template", update: "edit_template_properties", remove: "delete_template"}.forEveryone(),
+		children: []*collection{
+			nicCollection("edit_template_properties"), consoleCollection("edit_template_properties"),
+			watchdogCollection("edit_template_properties"),
+		},
 	})
 }
 
@@ -262,5 +281,6 @@ func checkInstanceType(c *call, ch change) error {
 	}
 	clear(ch.doc)
 	ch.copyFrom(settings, instanceTypeFields...)
-	return cmp.Or(checkName(ch.str("name"), anyScriptName, 255), nameInUse(ch.nameTaken(instanceTypes), instanceTypes), c.checkSettings(settings, c.newestLevel))
+	return cmp.Or(checkName(ch.str("name"), anyScriptName, 255), nameInUse(ch.nameTaken(instanceTypes), instanceTypes),
+		c.checkSettings(settings, c.newestLevel))
 }

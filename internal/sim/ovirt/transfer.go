@@ -52,9 +52,15 @@ func addTransfer(c *call, _ *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.with(doc{"phase": "initializing", "active": false, "transferred": 0, "image": doc{"id": disk.id}, "_limit": transferLimit(disk, d)})
+	d.with(doc{
+		"phase": "initializing", "active": false, "transferred": 0, "image": doc{"id": disk.id},
+		"_limit": transferLimit(disk, d),
+	})
 	ticket := uuid.NewString()
-	d.with(doc{"_ticket.id": ticket, "transfer_url": c.server.URL() + hostImagePath + ticket, "proxy_url": c.server.URL() + proxyImagePath + ticket})
+	d.with(doc{
+		"_ticket.id": ticket, "transfer_url": c.server.URL() + hostImagePath + ticket,
+		"proxy_url": c.server.URL() + proxyImagePath + ticket,
+	})
 	if !d.has("host") {
 		d.set("host", first(upHostsOf(disk.dataCenter())).ref())
 	}
@@ -105,11 +111,13 @@ func (c *call) watchInactivity(transfer *object) {
 	time.AfterFunc(left(), func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		cancels := transfer.is("timeout_policy", "cancel") ||
+			(transfer.is("timeout_policy", "legacy") && transfer.is("direction", "download"))
 		switch {
 		case c.closed || !transfer.is("phase", "transferring"):
 		case left() > 0:
 			c.watchInactivity(transfer)
-		case transfer.is("timeout_policy", "cancel") || (transfer.is("timeout_policy", "legacy") && transfer.is("direction", "download")):
+		case cancels:
 			c.failTransfer(transfer, "cancelled_system", "finalizing_failure")
 		default:
 			transfer.update(doc{"phase": "paused_system"})
@@ -176,7 +184,8 @@ func (c *call) failTransfer(transfer *object, phases ...string) {
 
 func endTransfer(transfer *object, phase string) (disk *object) {
 	transfer.update(doc{"phase": phase})
-	if disk = transfer.linked("image", disks); disk != nil {
+	disk = transfer.linked("image", disks)
+	if disk != nil {
 		disk.unlock()
 		disk.update(doc{"status": "ok"})
 	}

@@ -34,7 +34,8 @@ func vmCollection() *collection {
 		access: access{add: "create_vm", update: "edit_vm_properties", remove: "delete_vm"},
 		search: commonFields(searchFields{
 			"cluster": nameOfLinked("cluster", clusters), "cluster.name": nameOfLinked("cluster", clusters),
-			"host": nameOfLinked("host", hosts), "host.name": nameOfLinked("host", hosts), "hosts.name": nameOfLinked("host", hosts),
+			"host": nameOfLinked("host", hosts), "host.name": nameOfLinked("host", hosts),
+			"hosts.name":    nameOfLinked("host", hosts),
 			"template.name": nameOfLinked("template", templates), "pool": nameOfLinked("vm_pool", vmPools),
 			"datacenter": dataCenterName, "tag": tagNames, "ip": guestAddresses,
 			"fqdn": valueAt("fqdn"), "os": valueAt("os.type"), "type": valueAt("type"),
@@ -56,7 +57,8 @@ func vmCollection() *collection {
 			"autopincpuandnumanodes": {"edit", "edit_vm_properties", autoPin},
 		},
 		children: []*collection{
-			attachmentCollection(), nicCollection("configure_vm_network"), cdromCollection(), consoleCollection("edit_vm_properties"),
+			attachmentCollection(), nicCollection("configure_vm_network"), cdromCollection(),
+			consoleCollection("edit_vm_properties"),
 			watchdogCollection("edit_vm_properties"), numaNodeCollection(), vmHostDeviceCollection(), {kind: reportedDevices},
 			snapshotCollection(), backupCollection(), assignedTagCollection(), assignedLabelCollection(), permissionCollection(),
 		},
@@ -110,7 +112,8 @@ func removeVM(c *call, vm *object) error {
 		checkNoSnapshotAttached(vm),
 		errIf(!force, cmp.Or(checkNotImageLocked(vm), checkNotLocked(disksOf(vm)))),
 		checkDomainsActive(disksOf(vm)),
-		conflictIf(keepDisks && vm.str("template.id") != zeroID, " and keep its disks, because the VM is based from template."),
+		conflictIf(keepDisks && vm.str("template.id") != zeroID,
+			" and keep its disks, because the VM is based from template."),
 		conflictIf(keepDisks && len(takenSnapshots(vm)) > 0, " and keep its disks while snapshots exist."),
 	)
 	if err != nil {

@@ -77,7 +77,10 @@ func (c *call) resolveTemplate(reference doc, cluster *object) (*object, error) 
 }
 
 func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
-	from := origin{template: template, original: template, thin: !c.boolParameter("clone", false), nics: template.list(nics), watchdogs: template.list(watchdogs)}
+	from := origin{
+		template: template, original: template, thin: !c.boolParameter("clone", false), nics: template.list(nics),
+		watchdogs: template.list(watchdogs),
+	}
 	if !from.thin {
 		from.template = c.find(templates, zeroID)
 	}
@@ -85,7 +88,8 @@ func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
 		c.authorize("create_vm", template),
 		template.checkCanShare(),
 		conflictIf(template.is("status", "locked"), lockedTemplate),
-		badRequestIf(template.id != zeroID && template.dataCenter() != cluster.dataCenter(), "The Template does not exist in the Data Center of the cluster."),
+		badRequestIf(template.id != zeroID && template.dataCenter() != cluster.dataCenter(),
+			"The Template does not exist in the Data Center of the cluster."),
 		checkNotLocked(disksOf(template)),
 	)
 	if err != nil {
@@ -116,8 +120,9 @@ func (c *call) createVM(settings doc, cluster *object, from origin) (*object, er
 		settings.drop("cpu_profile", "placement_policy.hosts", "quota")
 	}
 	settings.drop(runtimeFields...).with(doc{
-		"id": c.body.get("id"), "cluster": cluster.ref(), "template": from.template.ref(), "original_template": from.original.ref(),
-		"status": "down", "creation_time": now(), "stop_time": now(),
+		"id": c.body.get("id"), "cluster": cluster.ref(), "template": from.template.ref(),
+		"original_template": from.original.ref(),
+		"status":            "down", "creation_time": now(), "stop_time": now(),
 	})
 	if err := c.mergeSettings(settings); err != nil {
 		return nil, err
@@ -203,11 +208,13 @@ func (c *call) makeCopies(owner *object, copies []diskCopy) []*object {
 // owner.
 func finishCopies(owner *object, made []*object, status string, succeeded bool) {
 	for _, disk := range made {
-		if disk.update(doc{"status": "ok"}); !succeeded {
+		disk.update(doc{"status": "ok"})
+		if !succeeded {
 			dropDisk(disk)
 		}
 	}
-	if owner.update(doc{"status": status}); !succeeded {
+	owner.update(doc{"status": status})
+	if !succeeded {
 		owner.removeFromLists(affinityGroups, "vms.vm")
 		owner.remove()
 	}
@@ -219,7 +226,8 @@ func planCopies(owner *object, overrides []doc) ([]diskCopy, error) {
 	var copies []diskCopy
 	for _, source := range ownImages(owner) {
 		disk := source.clone().drop("_base").with(doc{"storage_domains.storage_domain": refs(domainsOf(source)[:1])})
-		copies = append(copies, diskCopy{source: source, disk: disk, attachment: owner.child(diskAttachments, source.id).clone().drop("logical_name")})
+		attachment := owner.child(diskAttachments, source.id).clone().drop("logical_name")
+		copies = append(copies, diskCopy{source: source, disk: disk, attachment: attachment})
 	}
 	for _, override := range overrides {
 		i := slices.IndexFunc(copies, func(planned diskCopy) bool { return planned.source.id == override.str("disk.id") })
@@ -257,7 +265,8 @@ func (c *call) planTemplateCopies(template *object, thin bool) ([]diskCopy, erro
 			placeOn(planned.disk, domain)
 		}
 		err := cmp.Or(
-			badRequestIf(len(overrides) > 0 && planned.disk.is("format", "raw"), "Thin provisioned template disks can not be defined as Raw."),
+			badRequestIf(len(overrides) > 0 && planned.disk.is("format", "raw"),
+				"Thin provisioned template disks can not be defined as Raw."),
 			checkHasBaseDisk(planned.domain(), planned.source),
 		)
 		if err != nil {
@@ -269,12 +278,17 @@ func (c *call) planTemplateCopies(template *object, thin bool) ([]diskCopy, erro
 }
 
 func checkHasBaseDisk(domain, base *object) error {
-	return badRequestIf(base != nil && !slices.Contains(domainsOf(base), domain), "The selected Storage Domain does not contain the VM Template.")
+	return badRequestIf(base != nil && !slices.Contains(domainsOf(base), domain),
+		"The selected Storage Domain does not contain the VM Template.")
 }
 
 func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
 	for _, planned := range copies {
-		if err := cmp.Or(checkName(planned.disk.str("alias"), anyScriptName, 255), c.checkNewImage(planned.disk, planned.domain(), dataCenter)); err != nil {
+		err := cmp.Or(
+			checkName(planned.disk.str("alias"), anyScriptName, 255),
+			c.checkNewImage(planned.disk, planned.domain(), dataCenter),
+		)
+		if err != nil {
 			return err
 		}
 	}
@@ -283,16 +297,21 @@ func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
 
 // cloneVM copies a stopped or running VM under the name in the request.
 func cloneVM(c *call, vm *object) error {
-	if err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm), checkNotLocked(disksOf(vm))); err != nil {
+	if err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm),
+		checkNotLocked(disksOf(vm))); err != nil {
 		return err
 	}
 	copies, _ := planCopies(vm, nil) // only overrides can fail
-	_, err := c.withBody(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), c.copyOf(vm, copies, vm.list(nics)))
+	from := c.copyOf(vm, copies, vm.list(nics))
+	_, err := c.withBody(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), from)
 	return err
 }
 
 // copyOf returns the origin of an independent copy of a VM.
 func (c *call) copyOf(vm *object, copies []diskCopy, sourceNICs []*object) origin {
 	blankTemplate := c.find(templates, zeroID)
-	return origin{template: blankTemplate, original: blankTemplate, copies: copies, nics: sourceNICs, watchdogs: vm.list(watchdogs)}
+	return origin{
+		template: blankTemplate, original: blankTemplate, copies: copies, nics: sourceNICs,
+		watchdogs: vm.list(watchdogs),
+	}
 }

@@ -7,11 +7,15 @@ import (
 )
 
 func cdromCollection() *collection {
-	return &collection{kind: cdroms, list: cdromOf, update: changeCD, jobs: true, access: writesNeed("change_vm_cd"), view: func(c *call, cdrom *object, d doc) {
-		if vm := cdrom.parent; c.boolParameter("current", false) && c.targets(cdrom) && vm.has("host") {
-			d.set("file", fileRef(vm.state.insertedCD))
-		}
-	}}
+	return &collection{
+		kind: cdroms, list: cdromOf, update: changeCD, jobs: true, access: writesNeed("change_vm_cd"), view: viewCDROM,
+	}
+}
+
+func viewCDROM(c *call, cdrom *object, d doc) {
+	if vm := cdrom.parent; c.boolParameter("current", false) && c.targets(cdrom) && vm.has("host") {
+		d.set("file", fileRef(vm.state.insertedCD))
+	}
 }
 
 func fileRef(id string) doc {
@@ -37,7 +41,8 @@ func changeCD(c *call, cdrom *object) error {
 	}
 	vm, id := cdrom.parent, c.body.str("file.id")
 	if c.boolParameter("current", false) {
-		err := cmp.Or(checkVMStatus(vm, "up", "powering_up", "paused"), badRequestIf(id != "" && !c.isISO(id), "Invalid ISO image path."))
+		err := cmp.Or(checkVMStatus(vm, "up", "powering_up", "paused"),
+			badRequestIf(id != "" && !c.isISO(id), "Invalid ISO image path."))
 		if err == nil {
 			vm.state.insertedCD = id
 		}
@@ -52,9 +57,14 @@ func changeCD(c *call, cdrom *object) error {
 
 // consoleCollection lists the consoles of the next run, unless current=true.
 func consoleCollection(permit string) *collection {
-	return &collection{kind: consoles, list: consolesOf, add: addConsole, access: writesNeed(permit), remove: func(c *call, console *object) error {
-		return c.setGraphics(console.parent, filter(graphicsOf(console.parent), func(protocol string) bool { return !console.is("protocol", protocol) }))
-	}}
+	return &collection{
+		kind: consoles, list: consolesOf, add: addConsole, remove: removeConsole, access: writesNeed(permit),
+	}
+}
+
+func removeConsole(c *call, console *object) error {
+	isOther := func(protocol string) bool { return !console.is("protocol", protocol) }
+	return c.setGraphics(console.parent, filter(graphicsOf(console.parent), isOther))
 }
 
 func graphicsOf(owner *object) []string {
@@ -82,16 +92,20 @@ func console(owner *object, protocol string) *object {
 
 func addConsole(c *call, owner *object) (*object, error) {
 	protocol, have := c.body.str("protocol"), graphicsOf(owner)
-	err := cmp.Or(c.require("protocol"), conflictIf(slices.Contains(have, protocol), "Only one device with this graphics type is allowed."))
+	err := cmp.Or(c.require("protocol"),
+		conflictIf(slices.Contains(have, protocol), "Only one device with this graphics type is allowed."))
 	if err != nil {
 		return nil, err
 	}
-	return console(owner, protocol), c.setGraphics(owner, slices.Sorted(slices.Values(slices.Concat(have, []string{protocol}))))
+	return console(owner, protocol), c.setGraphics(owner, slices.Sorted(slices.Values(slices.Concat(have, []string{
+		protocol,
+	}))))
 }
 
 func (c *call) setGraphics(owner *object, protocols []string) error {
 	if owner.kind == vms {
-		return c.reconfigure(owner, pendingSettings(owner).copyFrom(owner.doc, "initialization").with(doc{"_graphics": protocols}), true)
+		desired := pendingSettings(owner).copyFrom(owner.doc, "initialization").with(doc{"_graphics": protocols})
+		return c.reconfigure(owner, desired, true)
 	}
 	owner.update(doc{"_graphics": protocols})
 	return nil
@@ -132,16 +146,21 @@ func checkNumaNodes(vm doc, nodes []doc) error {
 	for _, node := range nodes {
 		pins := node.column("numa_node_pins.numa_node_pin", "index")
 		err := cmp.Or(
-			badRequestIf(slices.Contains(indexes, node.str("index")), "The NUMA node index %s is used twice.", node.str("index")),
-			badRequestIf(node.num("index") < 0 || node.num("index") >= int64(len(nodes)), "NUMA node indices must be continuous and start at 0."),
-			badRequestIf(len(pins) > 0 && len(pinnedHosts(vm)) == 0, "VM must be pinned to at least one host to pin a NUMA node."),
+			badRequestIf(slices.Contains(indexes, node.str("index")), "The NUMA node index %s is used twice.",
+				node.str("index")),
+			badRequestIf(node.num("index") < 0 || node.num("index") >= int64(len(nodes)),
+				"NUMA node indices must be continuous and start at 0."),
+			badRequestIf(len(pins) > 0 && len(pinnedHosts(vm)) == 0,
+				"VM must be pinned to at least one host to pin a NUMA node."),
 			badRequestIf(!allBelow(pins, hostNumaNodeCount), "A NUMA node is pinned to a node that the host does not have."),
-			badRequestIf(node.is("numa_tune_mode", "preferred") && len(pins) > 1, "A preferred NUMA node must be pinned to a single host node."),
+			badRequestIf(node.is("numa_tune_mode", "preferred") && len(pins) > 1,
+				"A preferred NUMA node must be pinned to a single host node."),
 		)
 		if err != nil {
 			return err
 		}
-		indexes, cpus = append(indexes, node.str("index")), append(cpus, node.column("cpu.cores.core", "index")...)
+		indexes = append(indexes, node.str("index"))
+		cpus = append(cpus, node.column("cpu.cores.core", "index")...)
 		memory += node.num("memory") * mib
 	}
 	return cmp.Or(
@@ -173,7 +192,10 @@ func commonTuneMode(vm *object) any {
 }
 
 func vmHostDeviceCollection() *collection {
-	return &collection{kind: vmHostDevices, add: addHostDevice, remove: rules{}.remove, access: writesNeed("edit_admin_vm_properties").forAdmins()}
+	return &collection{
+		kind: vmHostDevices, add: addHostDevice, remove: rules{}.remove,
+		access: writesNeed("edit_admin_vm_properties").forAdmins(),
+	}
 }
 
 func addHostDevice(c *call, vm *object) (*object, error) {

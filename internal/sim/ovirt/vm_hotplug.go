@@ -42,7 +42,8 @@ func changesCoresOrThreads(vm *object, desired doc) bool {
 func checkCPUPlug(vm *object, desired doc) error {
 	host := vm.linked("host", hosts)
 	plugs := desired.differs(vm.doc, "cpu.topology.sockets") && !changesCoresOrThreads(vm, desired)
-	return badRequestIf(plugs && coresOf(desired) > coresOf(host.doc), "The requested number of vCPUs is not available on the host the VM is running on.")
+	return badRequestIf(plugs && coresOf(desired) > coresOf(host.doc),
+		"The requested number of vCPUs is not available on the host the VM is running on.")
 }
 
 func coresOf(d doc) int64 { return d.num("cpu.topology.sockets") * d.num("cpu.topology.cores") }
@@ -50,9 +51,12 @@ func coresOf(d doc) int64 { return d.num("cpu.topology.sockets") * d.num("cpu.to
 func checkMemoryPlug(vm *object, desired doc) error {
 	step, maximum := desired.num("memory")-vm.num("memory"), vm.num("memory_policy.max")
 	return cmp.Or(
-		conflictIf(step != 0 && customProperty(vm.doc, "hugepages") != "", "Memory hot set is not supported for a VM with huge pages."),
-		badRequestIf(step > 0 && step%memoryStep != 0, "The hot plugged memory (%dMiB) is not dividable by %dMiB.", step/mib, memoryStep/mib),
-		conflictIf(step > 0 && desired.num("memory") > maximum, "Memory size (%dMB) cannot exceed maximum memory size (%dMB).", desired.num("memory")/mib, maximum/mib),
+		conflictIf(step != 0 && customProperty(vm.doc, "hugepages") != "",
+			"Memory hot set is not supported for a VM with huge pages."),
+		badRequestIf(step > 0 && step%memoryStep != 0, "The hot plugged memory (%dMiB) is not dividable by %dMiB.", step/mib,
+			memoryStep/mib),
+		conflictIf(step > 0 && desired.num("memory") > maximum,
+			"Memory size (%dMB) cannot exceed maximum memory size (%dMB).", desired.num("memory")/mib, maximum/mib),
 	)
 }
 

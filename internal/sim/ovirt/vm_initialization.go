@@ -7,7 +7,10 @@ import (
 )
 
 // lostInNextRun are the fields of an initialization that the next-run copy cannot hold.
-var lostInNextRun = []string{"user_name", "cloud_init_network_protocol", "input_locale", "ui_language", "system_locale", "user_locale", "org_name"}
+var lostInNextRun = []string{
+	"user_name", "cloud_init_network_protocol", "input_locale", "ui_language", "system_locale", "user_locale",
+	"org_name",
+}
 
 // mergeInitialization merges an initialization field by field. A stored password wins over the one sent. Only {}
 // removes it, together with everything else.
@@ -41,9 +44,12 @@ func checkInitialization(d doc) error {
 	for _, nic := range d.docs("initialization.nic_configurations.nic_configuration") {
 		err := cmp.Or(
 			badRequestIf(!nic.isTrue("on_boot"), "Start On Boot must be true for every cloud-init network."),
-			badRequestIf(nic.is("boot_protocol", "static") && nic.str("ip.address") == "", "A static IPv4 configuration is missing its address."),
-			badRequestIf(nic.is("ipv6_boot_protocol", "static") && nic.str("ipv6.address") == "", "A static IPv6 configuration is missing its address."),
-			badRequestIf(nic.is("ipv6_boot_protocol", "autoconf"), "IPv6 autoconf is not supported with this cloud-init protocol."),
+			badRequestIf(nic.is("boot_protocol", "static") && nic.str("ip.address") == "",
+				"A static IPv4 configuration is missing its address."),
+			badRequestIf(nic.is("ipv6_boot_protocol", "static") && nic.str("ipv6.address") == "",
+				"A static IPv6 configuration is missing its address."),
+			badRequestIf(nic.is("ipv6_boot_protocol", "autoconf"),
+				"IPv6 autoconf is not supported with this cloud-init protocol."),
 		)
 		if err != nil {
 			return err
@@ -65,7 +71,10 @@ func initializationMethod(start, settings doc, hasRun bool) (string, error) {
 	}
 	switch {
 	case len(chosen) > 1:
-		return "", &fault{status: http.StatusConflict, reason: operationFailed, detail: "Only one of cloud-init, sysprep and Ignition can be used."}
+		return "", &fault{
+			status: http.StatusConflict, reason: operationFailed,
+			detail: "Only one of cloud-init, sysprep and Ignition can be used.",
+		}
 	case len(chosen) == 1:
 		return chosen[0], nil
 	case !start.isTrue("use_initialization") && (suppressed || hasRun || !settings.has("initialization")):

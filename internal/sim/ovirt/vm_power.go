@@ -25,7 +25,8 @@ func beginTransition(vm *object, status string) {
 }
 
 func startVM(c *call, vm *object) error {
-	if err := cmp.Or(vm.checkCanLock(), checkNotImageLocked(vm), checkVMStatus(vm, "down", "paused", "suspended")); err != nil {
+	err := cmp.Or(vm.checkCanLock(), checkNotImageLocked(vm), checkVMStatus(vm, "down", "paused", "suspended"))
+	if err != nil {
 		return err
 	}
 	if vm.is("status", "paused") {
@@ -47,7 +48,9 @@ func startVM(c *call, vm *object) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkNotLocked(pluggedDisks(vm)), checkDomainsActive(pluggedDisks(vm)), checkBootable(vm, run), checkClusterQuota(vm)); err != nil {
+	plugged := pluggedDisks(vm)
+	err = cmp.Or(checkNotLocked(plugged), checkDomainsActive(plugged), checkBootable(vm, run), checkClusterQuota(vm))
+	if err != nil {
 		return err
 	}
 	host, err := c.schedule(vm, run, vm.linked("cluster", clusters).referrers(hosts, "cluster"))
@@ -58,7 +61,10 @@ func startVM(c *call, vm *object) error {
 		c.resume(vm, host)
 		return nil
 	}
-	c.launch(vm, host, run.with(doc{"_method": method, "run_once": c.body.has("vm"), "start_paused": run.isTrue("start_paused") || c.body.isTrue("pause")}))
+	c.launch(vm, host, run.with(doc{
+		"_method": method, "run_once": c.body.has("vm"),
+		"start_paused": run.isTrue("start_paused") || c.body.isTrue("pause"),
+	}))
 	return nil
 }
 
@@ -68,11 +74,14 @@ func pluggedDisks(vm *object) []*object {
 
 func checkBootable(vm *object, run doc) error {
 	onlyDisk := slices.Equal(run.strs("os.boot.devices.device"), []string{"hd"})
-	return conflictIf(onlyDisk && len(pluggedDisks(vm)) == 0, " without at least one bootable disk. Attach one, or choose another boot device.")
+	return conflictIf(onlyDisk && len(pluggedDisks(vm)) == 0,
+		" without at least one bootable disk. Attach one, or choose another boot device.")
 }
 
 func (c *call) launch(vm, host *object, run doc) {
-	vm.state.run, vm.state.insertedCD, vm.state.modules = run, run.str("_cd"), nil
+	vm.state.run = run
+	vm.state.insertedCD = run.str("_cd")
+	vm.state.modules = nil
 	vm.update(doc{"host": host.ref(), "start_time": now(), "run_once": run.isTrue("run_once"), "stop_reason": nil})
 	beginTransition(vm, "wait_for_launch")
 	c.powerStep(vm, c.taskTime()/2, func() {
@@ -179,7 +188,8 @@ func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
 
 // rebootVM reboots a VM. If a next-run copy is pending, the reboot is cold and passes through down.
 func rebootVM(c *call, vm *object) error {
-	if err := cmp.Or(checkVMStatus(vm, "up", "powering_up"), errIf(!c.body.isTrue("force"), checkNoBackup(vm))); err != nil {
+	err := cmp.Or(checkVMStatus(vm, "up", "powering_up"), errIf(!c.body.isTrue("force"), checkNoBackup(vm)))
+	if err != nil {
 		return err
 	}
 	c.askGuestToStop(vm, "reboot_in_progress", func() {
@@ -205,7 +215,8 @@ func (c *call) rebootGuest(vm *object) {
 
 func resetVM(c *call, vm *object) error {
 	err := cmp.Or(
-		badRequestIf(levelOf(vm.doc, vm.linked("cluster", clusters)) < 6, "Reset is not supported at this compatibility level."),
+		badRequestIf(levelOf(vm.doc, vm.linked("cluster", clusters)) < 6,
+			"Reset is not supported at this compatibility level."),
 		checkVMStatus(vm, "up", "powering_up", "powering_down", "reboot_in_progress", "paused"),
 	)
 	if err == nil {
@@ -229,7 +240,8 @@ func suspendVM(c *call, vm *object) error {
 	beginTransition(vm, "saving_state")
 	c.background(SuspendVM, vm, func(succeeded bool) {
 		release()
-		if beginTransition(vm, "up"); succeeded {
+		beginTransition(vm, "up")
+		if succeeded {
 			vm.update(doc{"status": "suspended", "host": nil, "fqdn": nil, "run_once": nil})
 			vm.recordEvent(server.Stopped)
 		}

@@ -62,7 +62,8 @@ func missingNetworks(host, vm *object) []*object {
 	var missing []*object
 	for _, nic := range having(vm.list(nics), "plugged", "true") {
 		if profile := nic.linked("vnic_profile", vnicProfiles); profile != nil {
-			if network := profile.linked("network", networks); !network.has("external_provider") && attachmentOfNetwork(host, network.id) == nil {
+			network := profile.linked("network", networks)
+			if !network.has("external_provider") && attachmentOfNetwork(host, network.id) == nil {
 				missing = append(missing, network)
 			}
 		}
@@ -113,7 +114,8 @@ func migrateVM(c *call, vm *object) error {
 func checkMigratable(vm *object, force bool) error {
 	return cmp.Or(
 		conflictIf(vm.is("placement_policy.affinity", "pinned"), "VM is pinned to Host."),
-		conflictIf(vm.is("placement_policy.affinity", "user_migratable") && !force, "VM is non migratable and the force flag was not given."),
+		conflictIf(vm.is("placement_policy.affinity", "user_migratable") && !force,
+			"VM is non migratable and the force flag was not given."),
 	)
 }
 
@@ -122,7 +124,8 @@ func (c *call) migrationCandidates(vm *object) ([]*object, error) {
 	if err := cmp.Or(c.link(target, "cluster", clusters), c.link(target, "host", hosts)); err != nil {
 		return nil, err
 	}
-	cluster, source := cmp.Or(c.find(clusters, target.str("cluster.id")), vm.linked("cluster", clusters)), vm.linked("host", hosts)
+	cluster := cmp.Or(c.find(clusters, target.str("cluster.id")), vm.linked("cluster", clusters))
+	source := vm.linked("host", hosts)
 	candidates := except(cluster.referrers(hosts, "cluster"), source)
 	if target.has("host") {
 		candidates = having(candidates, "id", target.str("host.id"))
@@ -139,7 +142,8 @@ func (c *call) migrate(vm, target *object) {
 	beginTransition(vm, "migrating")
 	transition := vm.state.transition
 	c.jobStep(c.taskTime(), func() {
-		if release(); vm.state.transition != transition {
+		release()
+		if vm.state.transition != transition {
 			return
 		}
 		if c.attempt(MigrateVM, vm) && target.is("status", "up") {

@@ -20,12 +20,16 @@ func blankSettings() doc {
 			"allow_override": false, "copy_paste_enabled": true, "file_transfer_enabled": true, "smartcard_enabled": false,
 			"disconnect_action": "LOCK_SCREEN", "disconnect_action_delay": 0, "monitors": 1,
 		},
-		"migration":          doc{"auto_converge": "inherit", "compressed": "inherit", "encrypted": "inherit", "parallel_migrations_policy": "inherit"},
+		"migration": doc{
+			"auto_converge": "inherit", "compressed": "inherit", "encrypted": "inherit",
+			"parallel_migrations_policy": "inherit",
+		},
 		"migration_downtime": -1, "placement_policy.affinity": "migratable",
 		"high_availability": doc{"enabled": false, "priority": 0}, "storage_error_resume_behaviour": "auto_resume",
 		"sso.methods.method": []doc{{"id": "guest_agent"}}, "usb.enabled": false,
 		"stateless": false, "start_paused": false, "delete_protected": false,
-		"console.enabled": false, "virtio_scsi.enabled": true, "soundcard_enabled": false, "tpm_enabled": false, "rng_device.source": "urandom",
+		"console.enabled": false, "virtio_scsi.enabled": true, "soundcard_enabled": false, "tpm_enabled": false,
+		"rng_device.source": "urandom",
 	})
 }
 
@@ -33,7 +37,10 @@ var (
 	// deviceSettings are shown only with all_content.
 	deviceSettings = []string{"console", "virtio_scsi", "soundcard_enabled", "rng_device", "tpm_enabled"}
 	// runtimeFields describe a VM's identity and state, and are not settings.
-	runtimeFields = []string{"id", "status", "host", "fqdn", "start_time", "stop_time", "stop_reason", "run_once", "creation_time", "vm_pool", "_status"}
+	runtimeFields = []string{
+		"id", "status", "host", "fqdn", "start_time", "stop_time", "stop_reason", "run_once", "creation_time",
+		"vm_pool", "_status",
+	}
 	// readOnlyVMFields are parsed in a body and not applied.
 	readOnlyVMFields = []string{
 		"status_detail", "next_run_configuration_exists", "guest_time_zone", "guest_operating_system", "has_illegal_images",
@@ -78,8 +85,10 @@ func (c *call) mergeSettings(d doc) error {
 	if !body.has("template") {
 		body.drop(useLatest) // the engine reads it only beside a template
 	}
-	d.merge(c.settings(slices.Concat(runtimeFields, readOnlyVMFields, []string{"initialization", "placement_policy", "lease", "os.boot"})...))
-	d.clearBlank(body, "custom_compatibility_version", "custom_properties", "payloads", "cpu.cpu_tune", "rng_device", "serial_number", "migration.policy")
+	mergedSeparately := []string{"initialization", "placement_policy", "lease", "os.boot"}
+	d.merge(c.settings(slices.Concat(runtimeFields, readOnlyVMFields, mergedSeparately)...))
+	d.clearBlank(body, "custom_compatibility_version", "custom_properties", "payloads", "cpu.cpu_tune", "rng_device",
+		"serial_number", "migration.policy")
 	for _, path := range []string{"display.keyboard_layout", "serial_number.value", "time_zone.name"} {
 		if d.str(path) == "" {
 			d.drop(path)
@@ -111,8 +120,10 @@ func mergeCPU(d, body doc) {
 	}
 	switch {
 	case body.has("cpu_pinning_policy"):
+	case body.is("auto_pinning_policy", "adjust"):
+		d.set("cpu_pinning_policy", "resize_and_pin_numa")
 	case body.has("auto_pinning_policy"):
-		d.set("cpu_pinning_policy", cmp.Or(map[string]string{"adjust": "resize_and_pin_numa"}[body.str("auto_pinning_policy")], "none"))
+		d.set("cpu_pinning_policy", "none")
 	case body.has("cpu.cpu_tune") && d.has("cpu.cpu_tune"):
 		d.set("cpu_pinning_policy", "manual")
 	case body.has("cpu.cpu_tune") && d.is("cpu_pinning_policy", "manual"):
@@ -129,11 +140,15 @@ func mergeDevices(d, body doc) {
 	case body.num("virtio_scsi_multi_queues") > 0:
 		d.set("virtio_scsi_multi_queues_enabled", true)
 	case body.has("virtio_scsi_multi_queues"):
-		d.with(doc{"virtio_scsi_multi_queues_enabled": body.num("virtio_scsi_multi_queues") < 0, "virtio_scsi_multi_queues": nil})
+		d.with(doc{
+			"virtio_scsi_multi_queues_enabled": body.num("virtio_scsi_multi_queues") < 0,
+			"virtio_scsi_multi_queues":         nil,
+		})
 	case body.has("virtio_scsi_multi_queues_enabled"):
 		d.drop("virtio_scsi_multi_queues")
 	}
-	if d.set("usb.type", nil); d.isTrue("usb.enabled") {
+	d.set("usb.type", nil)
+	if d.isTrue("usb.enabled") {
 		d.set("usb.type", "native")
 	}
 	if body.has("rng_device.source") {
@@ -167,7 +182,8 @@ func (c *call) mergeLinks(d doc) error {
 	if c.body.has("cpu_profile.id") {
 		profileErr = c.link(d, "cpu_profile", cpuProfiles)
 	}
-	return cmp.Or(profileErr, c.linkByID(d, "lease.storage_domain", storageDomains), c.linkByID(d, "quota", quotas), c.link(d, "instance_type", instanceTypes))
+	return cmp.Or(profileErr, c.linkByID(d, "lease.storage_domain", storageDomains), c.linkByID(d, "quota", quotas),
+		c.link(d, "instance_type", instanceTypes))
 }
 
 // deriveMemoryPolicy derives the guaranteed and maximum memory that a create leaves out.

@@ -11,15 +11,22 @@ import (
 
 func TestCreateModes(t *testing.T) {
 	e := start(t)
-	e.do("POST /vms", `{"name":"blank","cluster":{"id":"<cluster>"},"template":{"id":"<blank>"},"memory":"2147483648"}`).is(201).
-		has("status=down", "os.type=other", "bios.type=q35_ovmf", "time_zone.name=Etc/GMT", "memory_policy.max=8589934592", "memory_policy.guaranteed=2147483648")
-	e.do("POST /vms", vmBody("thin", "")).is(202).as("thin").has("status=image_locked", "creation_status=pending", "template.id=<debian>", "description=")
+	e.do("POST /vms", `{"name":"blank","cluster":{"id":"<cluster>"},"template":{"id":"<blank>"},"memory":"2147483648"}`).
+		is(201).
+		has("status=down", "os.type=other", "bios.type=q35_ovmf", "time_zone.name=Etc/GMT", "memory_policy.max=8589934592",
+			"memory_policy.guaranteed=2147483648")
+	e.do("POST /vms", vmBody("thin", "")).is(202).as("thin").
+		has("status=image_locked", "creation_status=pending", "template.id=<debian>", "description=")
 	e.get("/vms/<thin>?follow=nics").has("status=down", "nics.nic.0.name=nic1", "nics.nic.0.vnic_profile.id=<mgmt>")
-	override := `"disk_attachments":{"disk_attachment":[{"disk":{"id":"<debian_disk>","alias":"os","format":"raw","sparse":false,"storage_domains":{"storage_domain":[{"id":"<fast>"}]}}}]}`
-	e.ok("POST /vms?clone=true", vmBody("full", override)).as("full").has("template.id=<blank>", "original_template.id=<debian>")
+	override := `"disk_attachments":{"disk_attachment":[{"disk":{"id":"<debian_disk>","alias":"os","format":"raw",` +
+		`"sparse":false,"storage_domains":{"storage_domain":[{"id":"<fast>"}]}}}]}`
+	e.ok("POST /vms?clone=true", vmBody("full", override)).as("full").
+		has("template.id=<blank>", "original_template.id=<debian>")
 	e.get("/vms/<full>/diskattachments?follow=disk").
-		has("disk_attachment.0.disk.alias=os", "disk_attachment.0.disk.format=raw", "disk_attachment.0.disk.storage_domains.storage_domain.0.id=<fast>")
-	e.ok("POST /vms", vmBody("sized", `"memory":1073741824,"instance_type":{"name":"Medium"}`)).has("memory=4294967296", "cpu.topology.sockets=2")
+		has("disk_attachment.0.disk.alias=os", "disk_attachment.0.disk.format=raw",
+			"disk_attachment.0.disk.storage_domains.storage_domain.0.id=<fast>")
+	e.ok("POST /vms", vmBody("sized", `"memory":1073741824,"instance_type":{"name":"Medium"}`)).has("memory=4294967296",
+		"cpu.topology.sockets=2")
 	e.with("X-Ovirt-Expect", "201-created").do("POST /vms", vmBody("awaited", "")).is(201).has("status=down")
 	e.refuses(
 		refusal{"POST /vms", vmBody("a", override), 400, "can not be defined as Raw"},
@@ -34,7 +41,10 @@ func TestCreateModes(t *testing.T) {
 		refusal{"PUT /vms/<thin>", `{"cpu":{"topology":{"threads":9}}}`, 409, "Maximum number of"},
 		refusal{"PUT /vms/<thin>", `{"os":{"type":"windows_2022"}}`, 400, "Invalid time zone"},
 		refusal{"PUT /vms/<thin>", `{"lease":{"storage_domain":{"id":"<data>"}}}`, 409, "high availability is off"},
-		refusal{"PUT /vms/<thin>", `{"cpu":{"cpu_tune":{"vcpu_pins":{"vcpu_pin":[{"vcpu":0,"cpu_set":"1"}]}}}}`, 400, "host is not selected"},
+		refusal{
+			"PUT /vms/<thin>", `{"cpu":{"cpu_tune":{"vcpu_pins":{"vcpu_pin":[{"vcpu":0,"cpu_set":"1"}]}}}}`, 400,
+			"host is not selected",
+		},
 		refusal{"PUT /vms/<thin>", `{"template":{"id":"<blank>"}}`, 400, "cannot be changed"},
 	)
 	e.FailNext(ovirt.CreateVM, "storage is away")
@@ -50,7 +60,8 @@ func TestWorkInProgressHoldsLocks(t *testing.T) {
 	e.ok("POST /vms", vmBody("new", "")).as("new")
 	e.ok("POST /vms", vmBody("parallel", ""))
 	e.ok("POST /vms/<new>/nics", `{"name":"nic2"}`)
-	e.do("POST /vms/<vm>/diskattachments", `{"interface":"virtio","disk":`+diskBody("data", `"format":"cow"`)+`}`).is(201).as("added")
+	e.do("POST /vms/<vm>/diskattachments",
+		`{"interface":"virtio","disk":`+diskBody("data", `"format":"cow"`)+`}`).is(201).as("added")
 	e.get("/disks/<added>").has("status=locked", "alias=web_Disk2")
 	e.do("POST /vms/<vm>/start", "{}").is(409).says("[Cannot run VM: The following disks are locked: web_Disk2.")
 	e.ok("PUT /disks/<root>", `{"alias":"renamed"}`).has("alias=debian-12", "status=locked")
@@ -65,11 +76,16 @@ func TestWorkInProgressHoldsLocks(t *testing.T) {
 
 func TestClearingSettings(t *testing.T) {
 	e := start(t)
-	e.newVM(`"high_availability":{"enabled":true},"lease":{"storage_domain":{"id":"<data>"}},"time_zone":{"name":"Europe/Oslo"},"cpu":{"mode":"host_model"},
-		"custom_properties":{"custom_property":[{"name":"sndbuf","value":"0"}]},"placement_policy":{"hosts":{"host":[{"name":"host2"}]}},"os":{"type":"plan9"}`)
-	e.get("/vms/<vm>").has("storage_error_resume_behaviour=kill", "placement_policy.hosts.host.0.id=<host2>", "cpu.mode=-", "os.type=other")
-	e.ok("PUT /vms/<vm>", `{"lease":null,"os":{"boot":{"devices":{}}}}`).has("lease.storage_domain.id=<data>", "os.boot.devices.device.0=hd")
-	e.ok("PUT /vms/<vm>", `{"lease":{},"custom_properties":{},"time_zone":{"name":""},"placement_policy":{"affinity":"pinned"}}`).
+	e.newVM(`"high_availability":{"enabled":true},"lease":{"storage_domain":{"id":"<data>"}},` +
+		`"time_zone":{"name":"Europe/Oslo"},"cpu":{"mode":"host_model"},
+		"custom_properties":{"custom_property":[{"name":"sndbuf","value":"0"}]},` +
+		`"placement_policy":{"hosts":{"host":[{"name":"host2"}]}},"os":{"type":"plan9"}`)
+	e.get("/vms/<vm>").has("storage_error_resume_behaviour=kill", "placement_policy.hosts.host.0.id=<host2>",
+		"cpu.mode=-", "os.type=other")
+	e.ok("PUT /vms/<vm>", `{"lease":null,"os":{"boot":{"devices":{}}}}`).has("lease.storage_domain.id=<data>",
+		"os.boot.devices.device.0=hd")
+	e.ok("PUT /vms/<vm>", `{"lease":{},"custom_properties":{},"time_zone":{"name":""},`+
+		`"placement_policy":{"affinity":"pinned"}}`).
 		has("lease=-", "custom_properties=-", "time_zone.name=Etc/GMT", "placement_policy.hosts=-")
 }
 
@@ -78,13 +94,19 @@ func TestHotPlug(t *testing.T) {
 	e.runVM("")
 	e.ok("PUT /vms/<vm>", `{"memory":536870912,"memory_policy":{"guaranteed":536870912}}`).
 		has("memory=1073741824", "memory_policy.guaranteed=1073741824", "next_run_configuration_exists=false")
-	e.ok("PUT /vms/<vm>", `{"memory":2147483648,"cpu":{"topology":{"sockets":4}}}`).has("memory=2147483648", "cpu.topology.sockets=4", "next_run_configuration_exists=false")
-	e.ok("PUT /vms/<vm>", `{"memory":1073741824,"cpu":{"topology":{"sockets":2}}}`).has("memory=1073741824", "cpu.topology.sockets=2")
+	e.ok("PUT /vms/<vm>", `{"memory":2147483648,"cpu":{"topology":{"sockets":4}}}`).has("memory=2147483648",
+		"cpu.topology.sockets=4", "next_run_configuration_exists=false")
+	e.ok("PUT /vms/<vm>", `{"memory":1073741824,"cpu":{"topology":{"sockets":2}}}`).has("memory=1073741824",
+		"cpu.topology.sockets=2")
 	e.FailNext(ovirt.HotPlugCPU, "the guest said no")
-	e.ok("PUT /vms/<vm>", `{"cpu":{"topology":{"sockets":3}}}`).has("cpu.topology.sockets=2", "next_run_configuration_exists=false")
+	e.ok("PUT /vms/<vm>", `{"cpu":{"topology":{"sockets":3}}}`).has("cpu.topology.sockets=2",
+		"next_run_configuration_exists=false")
 	e.refuses(
 		refusal{"PUT /vms/<vm>", `{"memory":1178599424}`, 400, "not dividable"},
-		refusal{"PUT /vms/<vm>", `{"memory":8589934592,"memory_policy":{"max":8589934592}}`, 409, "cannot exceed maximum memory"},
+		refusal{
+			"PUT /vms/<vm>", `{"memory":8589934592,"memory_policy":{"max":8589934592}}`, 409,
+			"cannot exceed maximum memory",
+		},
 		refusal{"PUT /vms/<vm>", `{"cpu":{"topology":{"sockets":100}}}`, 400, "not available on the host"},
 	)
 	expect(t, "restarts", e.Restarts(e.ids["vm"]), 0)
@@ -93,7 +115,8 @@ func TestHotPlug(t *testing.T) {
 func TestNextRun(t *testing.T) {
 	e := start(t)
 	e.runVM(`"initialization":{"host_name":"web","user_name":"ops"}`)
-	e.ok("PUT /vms/<vm>", `{"comment":"now","cpu":{"topology":{"cores":2}}}`).has("comment=now", "cpu.topology.cores=1", "next_run_configuration_exists=true")
+	e.ok("PUT /vms/<vm>", `{"comment":"now","cpu":{"topology":{"cores":2}}}`).has("comment=now", "cpu.topology.cores=1",
+		"next_run_configuration_exists=true")
 	e.get("/vms/<vm>?next_run=true").has("cpu.topology.cores=2")
 	e.get("/vms?next_run=true").has("vm.0.cpu.topology.cores=1")
 
@@ -103,7 +126,8 @@ func TestNextRun(t *testing.T) {
 	e.ok("PUT /vms/<vm>?next_run=true", `{"memory":2147483648}`).has("memory=2147483648")
 	e.do("PUT /vms/<vm>", `{"comment":"x"}`).is(400).says("memory next run configuration already exists")
 	e.ok("POST /vms/<vm>/reboot", "{}")
-	e.get("/vms/<vm>").has("status=up", "memory=2147483648", "next_run_configuration_exists=false", "initialization.host_name=web", "initialization.user_name=-")
+	e.get("/vms/<vm>").has("status=up", "memory=2147483648", "next_run_configuration_exists=false",
+		"initialization.host_name=web", "initialization.user_name=-")
 	expect(t, "memory at the second boot", e.History(e.ids["vm"]).Boots[1].Memory, 2*gib)
 }
 
@@ -111,7 +135,8 @@ func TestInitialization(t *testing.T) {
 	e := start(t)
 	e.runVM(`"initialization":{"root_password":"first","nic_configurations":{"nic_configuration":[
 		{"name":"eth0","on_boot":true,"boot_protocol":"static","ip":{"address":"192.0.2.7"}}]}}`)
-	e.get("/vms/<vm>").has("initialization.root_password=******", "initialization.nic_configurations.nic_configuration.0.ipv6=map[]")
+	e.get("/vms/<vm>").has("initialization.root_password=******",
+		"initialization.nic_configurations.nic_configuration.0.ipv6=map[]")
 	e.get("/vms/<vm>/reporteddevices").has("reported_device.0.ips.ip.0.address=192.0.2.7")
 	restart := func(body string) ovirt.Boot {
 		e.ok("POST /vms/<vm>/stop", "{}")
@@ -122,11 +147,14 @@ func TestInitialization(t *testing.T) {
 	expect(t, "first start", e.History(e.ids["vm"]).Boots[0].Initialized, "cloud_init")
 	expect(t, "later start", restart("{}").Initialized, "")
 	e.ok("PUT /vms/<vm>", `{"initialization":{"root_password":"second"}}`)
-	expect(t, "stored password stays", strings.Contains(restart(`{"use_initialization":true}`).Initialization, "first"), true)
+	expect(t, "stored password stays", strings.Contains(restart(`{"use_initialization":true}`).Initialization, "first"),
+		true)
 	e.ok("PUT /vms/<vm>", `{"initialization":{}}`)
 	e.ok("PUT /vms/<vm>", `{"initialization":{"root_password":"second"}}`)
-	expect(t, "password changes after clearing", strings.Contains(restart(`{"use_cloud_init":true}`).Initialization, "second"), true)
-	e.do("PUT /vms/<vm>", `{"initialization":{"nic_configurations":{"nic_configuration":[{"name":"eth0"}]}}}`).is(400).says("Start On Boot")
+	expect(t, "password changes after clearing",
+		strings.Contains(restart(`{"use_cloud_init":true}`).Initialization, "second"), true)
+	e.do("PUT /vms/<vm>", `{"initialization":{"nic_configurations":{"nic_configuration":[{"name":"eth0"}]}}}`).
+		is(400).says("Start On Boot")
 }
 
 func TestPower(t *testing.T) {
@@ -162,7 +190,8 @@ func TestPower(t *testing.T) {
 	e.get("/vms/<vm>/reporteddevices").has("reported_device.#=0")
 	after("shutdown", "down")
 	history := e.History(vm)
-	expect(t, "boots, clean shutdowns, power-offs", [3]int{len(history.Boots), history.CleanShutdowns, history.PowerOffs}, [3]int{2, 1, 1})
+	expect(t, "boots, clean shutdowns, power-offs", [3]int{len(history.Boots), history.CleanShutdowns, history.PowerOffs},
+		[3]int{2, 1, 1})
 
 	e.SetGuest("web", ovirt.Guest{AddressDelay: 20 * time.Millisecond})
 	after("start", "up")
@@ -202,12 +231,16 @@ func TestNICs(t *testing.T) {
 	e := start(t)
 	e.runVM("")
 	mac := e.get("/vms/<vm>/nics").value("nic.0.mac.address")
-	e.ok("POST /vms/<vm>/nics", `{"name":"nic2","vnic_profile":{"name":"backend"}}`).as("nic").has("vnic_profile=-", "interface=virtio", "plugged=true")
+	e.ok("POST /vms/<vm>/nics", `{"name":"nic2","vnic_profile":{"name":"backend"}}`).as("nic").
+		has("vnic_profile=-", "interface=virtio", "plugged=true")
 	e.ok("PUT /vms/<vm>/nics/<nic>", `{"vnic_profile":{"id":"<backend>"}}`)
 	e.get("/vms/<vm>/nics/<nic>/reporteddevices").has("reported_device.#=2")
 	e.refuses(
 		refusal{"POST /vms/<vm>/nics", `{"name":"nic1"}`, 409, "already in use"},
-		refusal{"POST /vms/<vm>/nics", `{"name":"nic3","mac":{"address":"` + mac + `"}}`, 409, "already in use by VM or snapshot"},
+		refusal{
+			"POST /vms/<vm>/nics", `{"name":"nic3","mac":{"address":"` + mac + `"}}`, 409,
+			"already in use by VM or snapshot",
+		},
 		refusal{"POST /vms/<vm>/nics", `{"name":"nic3","mac":{"address":"01:00:00:00:00:01"}}`, 400, "unicast"},
 		refusal{"PUT /vms/<vm>/nics/<nic>", `{"interface":"e1000"}`, 409, "while the interface is plugged"},
 		refusal{"DELETE /vms/<vm>/nics/<nic>", "", 409, "plugged to a running VM"},
@@ -227,11 +260,15 @@ func TestOtherDevices(t *testing.T) {
 	e.get("/vms/<vm>").has("display.type=spice", "numa_tune_mode=interleave")
 	e.refuses(
 		refusal{"POST /vms/<vm>/watchdogs", `{"model":"i6300esb","action":"none"}`, 409, "already exists"},
-		refusal{"POST /vms/<vm>/numanodes", `{"index":1,"memory":512,"cpu":{"cores":{"core":[{"index":0}]}}}`, 400, "more than one NUMA node"},
+		refusal{
+			"POST /vms/<vm>/numanodes", `{"index":1,"memory":512,"cpu":{"cores":{"core":[{"index":0}]}}}`, 400,
+			"more than one NUMA node",
+		},
 		refusal{"PUT /vms/<vm>/cdroms/<blank>", `{"file":{"id":"<root>"}}`, 400, "Invalid ISO image path"},
 	)
 	e.ok("PUT /vms/<vm>", `{"display":{"type":"vnc"},"placement_policy":{"affinity":"migratable"}}`)
-	e.get("/vms/<vm>?follow=graphics_consoles,host_devices").has("graphics_consoles.graphics_console.#=1", "host_devices.host_device.#=0")
+	e.get("/vms/<vm>?follow=graphics_consoles,host_devices").has("graphics_consoles.graphics_console.#=1",
+		"host_devices.host_device.#=0")
 
 	e.ok("POST /vms/<vm>/start", "{}")
 	e.ok("PUT /vms/<vm>/cdroms/<blank>?current=true", `{"file":{"id":"<iso>"}}`).has("file.id=<iso>")

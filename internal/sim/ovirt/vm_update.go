@@ -54,21 +54,25 @@ func (c *call) checkSameTemplate(vm *object) error {
 // changeCluster moves a VM to another cluster. It is a separate command that runs first and is not rolled back.
 func (c *call) changeCluster(vm *object) error {
 	moved := vm.clone()
-	if err := c.link(moved, "cluster", clusters); err != nil || !moved.has("cluster") || !moved.differs(vm.doc, "cluster") {
+	err := c.link(moved, "cluster", clusters)
+	if err != nil || !moved.has("cluster") || !moved.differs(vm.doc, "cluster") {
 		return err
 	}
 	cluster := c.find(clusters, moved.str("cluster.id"))
-	err := cmp.Or(
+	err = cmp.Or(
 		c.authorize("create_vm", cluster),
 		vm.checkCanShare(),
 		conflictIf(!vm.is("status", "down"), " in this status. Try stopping the VM first."),
 		badRequestIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only move to a cluster of the same Data Center."),
-		badRequestIf(cluster.str("cpu.architecture") != vm.str("cpu.architecture"), "The cluster's architecture differs from the VM's."),
+		badRequestIf(cluster.str("cpu.architecture") != vm.str("cpu.architecture"),
+			"The cluster's architecture differs from the VM's."),
 	)
 	if err != nil {
 		return err
 	}
-	vm.replace(moved.drop("placement_policy.hosts").with(doc{"cpu_profile": first(cluster.referrers(cpuProfiles, "cluster")).ref()}))
+	vm.replace(moved.drop("placement_policy.hosts").with(doc{
+		"cpu_profile": first(cluster.referrers(cpuProfiles, "cluster")).ref(),
+	}))
 	vm.removeFromLists(affinityGroups, "vms.vm")
 	removeAll(vm.list(assignedLabels))
 	for _, nic := range vm.list(nics) {
@@ -83,13 +87,14 @@ func (c *call) changeCluster(vm *object) error {
 func (c *call) reconfigure(vm *object, desired doc, nextRun bool) error {
 	cluster := vm.linked("cluster", clusters)
 	completeSettings(desired, cluster)
+	hasSCSIDisks := len(having(vm.list(diskAttachments), "interface", "virtio_scsi")) > 0
 	err := cmp.Or(
 		vm.checkCanShare(),
 		conflictIf(vm.is("status", "image_locked"), lockedObject),
 		checkNotInPreview(vm),
 		c.checkVM(desired, cluster, vm),
 		checkNumaNodes(desired, contents(vm.list(vmNumaNodes))),
-		conflictIf(desired.isFalse("virtio_scsi.enabled") && len(having(vm.list(diskAttachments), "interface", "virtio_scsi")) > 0,
+		conflictIf(desired.isFalse("virtio_scsi.enabled") && hasSCSIDisks,
 			"VirtIO-SCSI cannot be disabled while disks with that interface are plugged into the VM."),
 	)
 	switch {
@@ -130,10 +135,13 @@ func storeSettings(vm *object, desired doc) {
 
 func (c *call) reconfigureRunning(vm *object, desired doc, nextRun bool) error {
 	pinned, pending := pinnedHosts(desired), vm.state.next
+	pinnedElsewhere := desired.is("placement_policy.affinity", "pinned") && len(pinned) > 0 &&
+		!slices.Contains(pinned, vm.str("host.id"))
+	memoryPending := pending != nil && pending.differs(vm.doc, "memory")
 	err := cmp.Or(
-		conflictIf(desired.is("placement_policy.affinity", "pinned") && len(pinned) > 0 && !slices.Contains(pinned, vm.str("host.id")),
+		conflictIf(pinnedElsewhere,
 			"VM must be pinned to the host that it is running on."),
-		badRequestIf(!nextRun && pending != nil && pending.differs(vm.doc, "memory") && pending.differs(desired, "memory"),
+		badRequestIf(!nextRun && memoryPending && pending.differs(desired, "memory"),
 			"Memory cannot be hot set: a memory next run configuration already exists."),
 	)
 	if err != nil {

@@ -30,14 +30,16 @@ func (c *call) checkVM(d doc, cluster, self *object) error {
 	taken := slices.ContainsFunc(c.named(vms, d.str("name")), func(other *object) bool {
 		return other != self && other.dataCenter() == cluster.dataCenter()
 	})
+	profileCluster := c.find(cpuProfiles, d.str("cpu_profile.id")).linked("cluster", clusters)
 	return cmp.Or(
 		checkName(d.str("name"), anyScriptName, 64),
 		c.checkSettings(d, levelOf(d, cluster)),
 		nameInUse(taken, vms),
 		c.checkPlacement(d, cluster),
 		c.checkLease(d, cluster),
-		badRequestIf(d.isTrue("tpm_enabled") && !d.is("bios.type", "q35_ovmf", "q35_secure_boot"), "TPM device is supported only with UEFI firmware."),
-		badRequestIf(c.find(cpuProfiles, d.str("cpu_profile.id")).linked("cluster", clusters) != cluster, "The CPU profile does not belong to the cluster."),
+		badRequestIf(d.isTrue("tpm_enabled") && !d.is("bios.type", "q35_ovmf", "q35_secure_boot"),
+			"TPM device is supported only with UEFI firmware."),
+		badRequestIf(profileCluster != cluster, "The CPU profile does not belong to the cluster."),
 		badRequestIf(d.has("_cd") && !c.isISO(d.str("_cd")), "Invalid ISO image path."),
 	)
 }
@@ -59,12 +61,15 @@ func (c *call) checkSettings(d doc, level int64) error {
 		checkTimeZone(d),
 		checkCustomProperties(d),
 		checkInitialization(d),
-		badRequestIf(d.num("high_availability.priority") < 0 || d.num("high_availability.priority") > 100, "The priority must be between 0 and 100."),
+		badRequestIf(d.num("high_availability.priority") < 0 || d.num("high_availability.priority") > 100,
+			"The priority must be between 0 and 100."),
 		badRequestIf(d.num("cpu_shares") < 0 || d.num("cpu_shares") > 262144, "CPU shares is out of range."),
 		badRequestIf(d.num("io.threads") < 0 || d.num("io.threads") > 127, "The number of IO threads is out of range."),
 		badRequestIf(!d.is("display.monitors", "1", "2", "4"), "Illegal number of monitors is provided."),
-		badRequestIf(!d.is("display.disconnect_action", "NONE", "LOCK_SCREEN", "LOGOUT", "REBOOT", "SHUTDOWN"), "Unknown disconnect action."),
-		badRequestIf(d.is("serial_number.policy", "custom") && !d.has("serial_number.value"), "A custom serial number policy needs a value."),
+		badRequestIf(!d.is("display.disconnect_action", "NONE", "LOCK_SCREEN", "LOGOUT", "REBOOT", "SHUTDOWN"),
+			"Unknown disconnect action."),
+		badRequestIf(d.is("serial_number.policy", "custom") && !d.has("serial_number.value"),
+			"A custom serial number policy needs a value."),
 	)
 }
 
@@ -77,7 +82,8 @@ func checkMemory(d doc) error {
 		badRequestIf(memory <= 0, "Illegal memory size is provided."),
 		badRequestIf(d.num("memory_policy.guaranteed") > memory, "Physical Memory Guaranteed cannot exceed Memory Size."),
 		conflictIf(memory > maximum, "Memory size (%dMB) cannot exceed maximum memory size (%dMB).", memory/mib, maximum/mib),
-		badRequestIf(maximum > platform, "Maximum memory (%dMB) cannot exceed platform limit (%dMB).", maximum/mib, platform/mib),
+		badRequestIf(maximum > platform, "Maximum memory (%dMB) cannot exceed platform limit (%dMB).", maximum/mib,
+			platform/mib),
 	)
 }
 
@@ -126,7 +132,8 @@ func (c *call) checkPlacement(d doc, cluster *object) error {
 			return err
 		}
 	}
-	return badRequestIf(d.has("cpu.cpu_tune") != d.is("cpu_pinning_policy", "manual"), "CPU pinning and the manual CPU pinning policy go together.")
+	return badRequestIf(d.has("cpu.cpu_tune") != d.is("cpu_pinning_policy", "manual"),
+		"CPU pinning and the manual CPU pinning policy go together.")
 }
 
 func (c *call) checkLease(d doc, cluster *object) error {
@@ -134,21 +141,24 @@ func (c *call) checkLease(d doc, cluster *object) error {
 		return nil
 	}
 	domain := c.find(storageDomains, d.str("lease.storage_domain.id"))
+	unavailable := domain == nil || domain.dataCenter() != cluster.dataCenter() || !domain.is("status", "active")
 	return cmp.Or(
 		conflictIf(!d.isTrue("high_availability.enabled"), "VM leases are not supported when high availability is off."),
-		conflictIf(domain == nil || domain.dataCenter() != cluster.dataCenter() || !domain.is("status", "active"), "The Storage Domain of the lease is not active."),
+		conflictIf(unavailable, "The Storage Domain of the lease is not active."),
 	)
 }
 
 // knownOSTypes are the x86 names of the engine's catalogue.
-var knownOSTypes = strings.Fields(`other other_linux other_linux_kernel_4 freebsd freebsdx64 debian_7 debian_9 sles_11 rhcos_x64
-	rhel_3 rhel_3x64 rhel_4 rhel_4x64 rhel_5 rhel_5x64 rhel_6 rhel_6x64 rhel_7x64 rhel_atomic7x64 rhel_8x64 rhel_9x64
-	ubuntu_12_04 ubuntu_12_10 ubuntu_13_04 ubuntu_13_10 ubuntu_14_04 ubuntu_18_04
-	windows_xp windows_2003 windows_2003x64 windows_2008 windows_2008x64 windows_2008R2x64 windows_7 windows_7x64 windows_8 windows_8x64
-	windows_10 windows_10x64 windows_11 windows_2012x64 windows_2012R2x64 windows_2016x64 windows_2019x64 windows_2022`)
+var knownOSTypes = strings.Fields(`
+	other other_linux other_linux_kernel_4 freebsd freebsdx64 debian_7 debian_9 sles_11 rhcos_x64 rhel_3 rhel_3x64
+	rhel_4 rhel_4x64 rhel_5 rhel_5x64 rhel_6 rhel_6x64 rhel_7x64 rhel_atomic7x64 rhel_8x64 rhel_9x64 ubuntu_12_04
+	ubuntu_12_10 ubuntu_13_04 ubuntu_13_10 ubuntu_14_04 ubuntu_18_04 windows_xp windows_2003 windows_2003x64
+	windows_2008 windows_2008x64 windows_2008R2x64 windows_7 windows_7x64 windows_8 windows_8x64 windows_10
+	windows_10x64 windows_11 windows_2012x64 windows_2012R2x64 windows_2016x64 windows_2019x64 windows_2022`)
 
 func is32Bit(osType string) bool {
-	return osType == "freebsd" || (slices.Contains(knownOSTypes, osType+"x64") && !strings.HasSuffix(osType, "x64")) || osType == "windows_xp"
+	return osType == "freebsd" || (slices.Contains(knownOSTypes, osType+"x64") && !strings.HasSuffix(osType, "x64")) ||
+		osType == "windows_xp"
 }
 
 func isWindows(d doc) bool { return strings.HasPrefix(d.str("os.type"), "windows") }
@@ -170,7 +180,8 @@ func checkTimeZone(d doc) error {
 	if isWindows(d) {
 		zones = windowsZone
 	}
-	return badRequestIf(d.has("time_zone.name") && !zones.MatchString(d.str("time_zone.name")), "Invalid time zone for given OS type.")
+	return badRequestIf(d.has("time_zone.name") && !zones.MatchString(d.str("time_zone.name")),
+		"Invalid time zone for given OS type.")
 }
 
 func osTypeCollection() *collection {

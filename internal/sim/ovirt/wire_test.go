@@ -13,19 +13,24 @@ import (
 
 func TestLogin(t *testing.T) {
 	e := start(t)
-	form, url := e.with("Content-Type", "application/x-www-form-urlencoded"), e.URL()+"/ovirt-engine/sso/oauth/token"
+	form := e.with("Content-Type", "application/x-www-form-urlencoded")
+	url := e.URL() + "/ovirt-engine/sso/oauth/token"
 	const login = "grant_type=password&username=admin@internal&password="
 	form.send("POST", url, login+"no&scope=ovirt-app-api").is(400).has("error_code=access_denied")
 	form.send("POST", url, login+"no&scope=other").is(400).has("error=access_denied", "error_code=-")
-	form.send("POST", url, "grant_type=password&scope=ovirt-app-api&username=admin&password=x").is(400).says("No valid profile")
-	form.with("Accept", "application/json, */*").send("POST", url, login+ovirt.Password+"&scope=ovirt-app-api").is(400).says("Accept Header")
+	form.send("POST", url, "grant_type=password&scope=ovirt-app-api&username=admin&password=x").is(400).
+		says("No valid profile")
+	form.with("Accept", "application/json, */*").send("POST", url, login+ovirt.Password+"&scope=ovirt-app-api").
+		is(400).says("Accept Header")
 
-	token := form.send("POST", url, login+ovirt.Password+"&scope=ovirt-app-api").has("exp=9223372036854775807").value("access_token")
+	token := form.send("POST", url, login+ovirt.Password+"&scope=ovirt-app-api").has("exp=9223372036854775807").
+		value("access_token")
 	bearer := e.with("Authorization", "Bearer "+token)
 	bearer.get("").has("product_info.version.minor=5", "summary.hosts.active=2")
 	e.with("Authorization", "bearer "+token).do("GET ", "").is(401)
 	e.ExpireTokens()
-	expect(t, "challenge", bearer.do("GET /vms", "").is(401).says("<html>").header.Get("WWW-Authenticate"), `Basic realm="RESTAPI"`)
+	expect(t, "challenge", bearer.do("GET /vms", "").is(401).says("<html>").header.Get("WWW-Authenticate"),
+		`Basic realm="RESTAPI"`)
 	e.loggedInAs("auditor@internal").do("GET ", "").is(401).says("not authorized to perform login")
 	expect(t, "writes", len(e.Writes()), 0)
 }
@@ -33,8 +38,10 @@ func TestLogin(t *testing.T) {
 func TestJSONQuirks(t *testing.T) {
 	e := start(t)
 	e.get("/vms").says("{ }")
-	e.ok("POST /vms", vmBody("a", `"memory":2147483649,"stateless":"1","type":"DESKTOP","comment":null,"status":"up"`)).as("vm").
-		says(`"memory" : "2147483648"`).says(`"stateless" : "true"`).has("type=desktop", "cluster.href=/ovirt-engine/api/clusters/<cluster>", "cluster.name=-")
+	e.ok("POST /vms", vmBody("a", `"memory":2147483649,"stateless":"1","type":"DESKTOP","comment":null,"status":"up"`)).
+		as("vm").
+		says(`"memory" : "2147483648"`).says(`"stateless" : "true"`).has("type=desktop",
+		"cluster.href=/ovirt-engine/api/clusters/<cluster>", "cluster.name=-")
 	e.get("/vms/<vm>").has("status=down", "console=-", "initialization=-").says(`"creation_time" : 1`)
 	e.get("/vms/<vm>?all_content=yes").has("console.enabled=false", "initialization.configuration.type=ovf")
 	e.get("/vms/<vm>?all_content=perhaps").has("console=-")
@@ -58,9 +65,11 @@ func TestJSONQuirks(t *testing.T) {
 
 func TestXML(t *testing.T) {
 	e := start(t).with("Accept", "*/*").with("Content-Type", "application/xml")
-	e.do("POST /vms", `<vm><name>x</name><description>a &amp; b</description><cluster id="<cluster>"/><template><name>Blank</name></template>
+	e.do("POST /vms", `<vm><name>x</name><description>a &amp; b</description>`+
+		`<cluster id="<cluster>"/><template><name>Blank</name></template>
 		<os><boot><devices><device>cdrom</device><device>hd</device></devices></boot></os></vm>`).is(201).
-		says(`<cluster href="/ovirt-engine/api/clusters/<cluster>" id="<cluster>"/>`).says("<device>cdrom</device>").says("a &amp; b")
+		says(`<cluster href="/ovirt-engine/api/clusters/<cluster>" id="<cluster>"/>`).
+		says("<device>cdrom</device>").says("a &amp; b")
 	e.get("/schedulingpolicies").says("<scheduling_policies>")
 	e.do("POST /tags", `<tag><colour/></tag>`).is(400).says("<fault>")
 }
@@ -76,7 +85,8 @@ func TestOlderEngineLacksNewerFields(t *testing.T) {
 		refusal{"POST /vms/<vm>/nics", `{"name":"n","interface":"e1000e"}`, 400, "syntactically incorrect"},
 		refusal{"GET /vms/<vm>/mediateddevices", "", 404, ""},
 	)
-	if _, err := ovirt.New(ovirt.Options{Options: server.Options{EngineVersion: "3.6"}}); err == nil || !strings.Contains(err.Error(), "4.4.10") {
+	_, err := ovirt.New(ovirt.Options{Options: server.Options{EngineVersion: "3.6"}})
+	if err == nil || !strings.Contains(err.Error(), "4.4.10") {
 		t.Errorf("an unknown version must list the known ones, got %v", err)
 	}
 }
@@ -96,7 +106,11 @@ func TestVendorFieldsAreStored(t *testing.T) {
 	e := startWith(t, ovirt.Options{API: api, Product: "Vendor"})
 	e.get("").has("product_info.name=Vendor")
 	const red = `"colour":"red"`
-	for path, body := range map[string]string{"/tags": `{"name":"t",` + red + "}", "/vms": vmBody("a", red), "/disks": diskBody("data", `"format":"cow",`+red)} {
+	bodies := map[string]string{
+		"/tags": `{"name":"t",` + red + "}", "/vms": vmBody("a", red),
+		"/disks": diskBody("data", `"format":"cow",`+red),
+	}
+	for path, body := range bodies {
 		e.ok("POST "+path, body).as("x").has("colour=red")
 		e.ok("PUT "+path+"/<x>", `{"colour":"blue"}`)
 		e.get(path + "/<x>").has("colour=blue")
@@ -106,8 +120,10 @@ func TestVendorFieldsAreStored(t *testing.T) {
 func TestSearch(t *testing.T) {
 	e := startWith(t, ovirt.Options{Options: server.Options{VMs: 12}})
 	for search, count := range map[string]string{
-		"name=VM-0001": "1", "name=VM-0001&case_sensitive=true": "0", "name=vm-001*": "3", "name=vm_0001": "0", `name="vm-0002"`: "1",
-		"name=vm-0001 or name=vm-0002": "2", "status=up and name!=vm-0001": "11", "cluster=Default datacenter=Default": "12", "0003": "1",
+		"name=VM-0001": "1", "name=VM-0001&case_sensitive=true": "0", "name=vm-001*": "3", "name=vm_0001": "0",
+		`name="vm-0002"`:               "1",
+		"name=vm-0001 or name=vm-0002": "2", "status=up and name!=vm-0001": "11",
+		"cluster=Default datacenter=Default": "12", "0003": "1",
 		"name=it's": "0", "colour=red": "0", "name=": "0", "sortby name page 3&max=5": "2",
 	} {
 		e.get("/vms?search=" + search).has("vm.#=" + count)
@@ -120,7 +136,8 @@ func TestFollow(t *testing.T) {
 	e := start(t)
 	e.newVM("")
 	e.get("/vms?follow=disk_attachments.disk,nics.vnic_profile,tags").
-		has("vm.0.disk_attachments.disk_attachment.0.disk.alias=debian-12", "vm.0.nics.nic.0.vnic_profile.name=ovirtmgmt", "vm.0.tags=map[]")
+		has("vm.0.disk_attachments.disk_attachment.0.disk.alias=debian-12", "vm.0.nics.nic.0.vnic_profile.name=ovirtmgmt",
+			"vm.0.tags=map[]")
 	for _, name := range []string{"host", "nothing", "disk_attachments.disk.storage_domains"} {
 		e.do("GET /vms/<vm>?follow="+name, "").is(500).says("<html>")
 	}
@@ -130,13 +147,16 @@ func TestJobsAndEventsExplainAFailure(t *testing.T) {
 	e := start(t)
 	e.newVM("")
 	e.FailNext(ovirt.StartVM, "no firmware")
-	started := e.with("Correlation-Id", "my id!").ok("POST /vms/<vm>/start", `{"use_cloud_init":false}`).has("status=complete", "use_cloud_init=false")
+	started := e.with("Correlation-Id", "my id!").ok("POST /vms/<vm>/start", `{"use_cloud_init":false}`).
+		has("status=complete", "use_cloud_init=false")
 	expect(t, "correlation id", started.header.Get("Correlation-Id"), "myid")
 	e.get("/vms/<vm>").has("status=down")
 	e.get("/jobs?search=correlation_id=myid").has("job.#=1", "job.0.status=failed", "job.0.id="+started.value("job.id"))
-	e.get("/events?search=correlation_id=myid").has("event.0.code=54", "event.0.severity=error", "event.0.vm.name=web").says("no firmware")
+	e.get("/events?search=correlation_id=myid").has("event.0.code=54", "event.0.severity=error",
+		"event.0.vm.name=web").says("no firmware")
 
-	e.with("Correlation-Id", "refused").do("POST /vms/<vm>/suspend", "{}").is(409).has("status=failed", "fault.detail=[Cannot hibernate VM. VM is not up.]")
+	e.with("Correlation-Id", "refused").do("POST /vms/<vm>/suspend", "{}").is(409).
+		has("status=failed", "fault.detail=[Cannot hibernate VM. VM is not up.]")
 	e.get("/jobs?search=correlation_id=refused").has("job.0.status=failed")
 }
 
@@ -162,7 +182,8 @@ func TestNonAdministratorHasLimitedAccess(t *testing.T) {
 		refusal{"POST /tags", `{"name":"t"}`, 403, "not authorized"},
 		refusal{"POST /vms/<mine>/migrate", "{}", 403, "not authorized"},
 	)
-	e.ids["grant"] = e.get("/users/" + user.get("").value("authenticated_user.id") + "/permissions").value("permission.1.id")
+	e.ids["grant"] = e.get("/users/" + user.get("").value("authenticated_user.id") +
+		"/permissions").value("permission.1.id")
 	e.ok("DELETE /vms/<mine>/permissions/<grant>", "")
 	user.do("GET /vms/<mine>", "").is(404)
 }

@@ -185,7 +185,9 @@ func jobCollection() *collection {
 }
 
 func stepsOf(_ *call, job *object) []*object {
-	step := job.only("status", "start_time", "end_time", "external").with(doc{"description": "Executing", "type": "executing", "number": 0})
+	step := job.only("status", "start_time", "end_time", "external").with(doc{
+		"description": "Executing", "type": "executing", "number": 0,
+	})
 	return []*object{job.transient(steps, job.id, step)}
 }
 
