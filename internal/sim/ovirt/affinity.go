@@ -14,13 +14,18 @@ func labelCollection() *collection {
 		readOnly:   []string{"description", "comment"},
 		createOnly: []string{"has_implicit_affinity_group"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(checkNotReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50),
-				conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
+			return cmp.Or(
+				checkNotReadOnly(ch.before),
+				checkName(ch.str("name"), anyScriptName, 50),
+				conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."),
+			)
 		},
 		checkRemove: func(c *call, label *object) error {
 			inUse := len(c.where(assignedLabels, "id", label.id)) > 0
-			return cmp.Or(checkNotReadOnly(label.doc),
-				conflictIf(inUse, "The label is not empty: it is assigned to VMs or Hosts."))
+			return cmp.Or(
+				checkNotReadOnly(label.doc),
+				conflictIf(inUse, "The label is not empty: it is assigned to VMs or Hosts."),
+			)
 		},
 		afterRemove: func(_ *call, label *object) {
 			label.removeFromLists(affinityGroups, "vm_labels.affinity_label")

@@ -12,27 +12,43 @@ var cpuType = regexp.MustCompile(`^(Secure )?(Intel \w+( \w+)*( Family)|AMD (EPY
 
 func clusterDefaults() doc {
 	return doc{
-		"description": "", "comment": "", "ballooning_enabled": true, "cpu.architecture": "undefined",
+		"description":             "",
+		"comment":                 "",
+		"ballooning_enabled":      true,
+		"cpu.architecture":        "undefined",
 		"error_handling.on_error": "migrate",
 		"fencing_policy": doc{
-			"enabled": true, "skip_if_connectivity_broken": doc{"enabled": false, "threshold": 50},
-			"skip_if_sd_active":         doc{"enabled": false},
-			"skip_if_gluster_bricks_up": false, "skip_if_gluster_quorum_not_met": false,
+			"enabled":                        true,
+			"skip_if_connectivity_broken":    doc{"enabled": false, "threshold": 50},
+			"skip_if_sd_active":              doc{"enabled": false},
+			"skip_if_gluster_bricks_up":      false,
+			"skip_if_gluster_quorum_not_met": false,
 		},
-		"fips_mode": "undefined", "firewall_type": "firewalld", "switch_type": "legacy", "gluster_service": false,
-		"virt_service":   true,
-		"ha_reservation": false, "ksm": doc{"enabled": true, "merge_across_nodes": true},
-		"log_max_memory_used_threshold": 95, "log_max_memory_used_threshold_type": "percentage",
-		"memory_policy": build(doc{"over_commit.percent": 100, "transparent_hugepages.enabled": true}),
+		"fips_mode":                          "undefined",
+		"firewall_type":                      "firewalld",
+		"switch_type":                        "legacy",
+		"gluster_service":                    false,
+		"virt_service":                       true,
+		"ha_reservation":                     false,
+		"ksm":                                doc{"enabled": true, "merge_across_nodes": true},
+		"log_max_memory_used_threshold":      95,
+		"log_max_memory_used_threshold_type": "percentage",
+		"memory_policy":                      build(doc{"over_commit.percent": 100, "transparent_hugepages.enabled": true}),
 		"migration": build(doc{
-			"auto_converge": "inherit", "compressed": "inherit", "encrypted": "inherit",
+			"auto_converge":               "inherit",
+			"compressed":                  "inherit",
+			"encrypted":                   "inherit",
 			"parallel_migrations_policy":  "disabled",
-			"bandwidth.assignment_method": "auto", "policy.id": "80554327-0569-496b-bdeb-fcbbf52b827b",
+			"bandwidth.assignment_method": "auto",
+			"policy.id":                   "80554327-0569-496b-bdeb-fcbbf52b827b",
 		}),
 		"required_rng_sources.required_rng_source": []string{"urandom"},
 		"threads_as_cores":                         false,
-		"trusted_service":                          false, "tunnel_migration": false, "vnc_encryption": false,
-		"upgrade_in_progress": false, "upgrade_percent_complete": 0,
+		"trusted_service":                          false,
+		"tunnel_migration":                         false,
+		"vnc_encryption":                           false,
+		"upgrade_in_progress":                      false,
+		"upgrade_percent_complete":                 0,
 	}
 }
 
@@ -200,13 +216,17 @@ var exclusiveRoles = []string{"management", "display", "migration", "default_rou
 // attaches.
 func clusterNetworkCollection() *collection {
 	return &collection{
-		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork,
+		kind:   clusterNetworks,
+		add:    attachNetwork,
+		update: updateClusterNetwork,
+		remove: detachNetwork,
 		access: writesNeed("assign_cluster_network"),
 		view: func(c *call, attached *object, d doc) {
 			network, roles := c.find(networks, attached.id), attached.strs("_roles")
 			d.merge(network.doc).with(doc{
 				"usages.usage": slices.Concat(network.strs("usages.usage"), roles),
-				"display":      slices.Contains(roles, "display"), "status": "operational",
+				"display":      slices.Contains(roles, "display"),
+				"status":       "operational",
 			})
 		},
 	}
@@ -271,8 +291,10 @@ func updateClusterNetwork(c *call, attached *object) error {
 func detachNetwork(c *call, attached *object) error {
 	cluster := attached.parent
 	inCluster := having(networkUsers(c.find(networks, attached.id)), "cluster.id", cluster.id)
-	err := cmp.Or(badRequestIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."),
-		checkUnused(inCluster, "logical network"))
+	err := cmp.Or(
+		badRequestIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."),
+		checkUnused(inCluster, "logical network"),
+	)
 	if err == nil {
 		attached.remove()
 		c.clusterNetworksChanged(cluster)

@@ -17,7 +17,8 @@ func dataCenterCollection() *collection {
 		checkRemove: checkDataCenterRemovable,
 		afterRemove: clearDataCenter,
 	}.apply(&collection{
-		kind: dataCenters, search: commonFields(searchFields{"local": valueAt("local")}),
+		kind:   dataCenters,
+		search: commonFields(searchFields{"local": valueAt("local")}),
 		access: access{add: "create_storage_pool", update: "edit_storage_pool_configuration", remove: "delete_storage_pool"},
 		view: func(c *call, _ *object, d doc) {
 			d.with(doc{
@@ -69,9 +70,11 @@ func afterDataCenterStored(c *call, dataCenter *object, ch change) {
 		"name": "Default", "description": "Default unlimited quota", "_default": true,
 	}))
 	network := c.root.create(networks, build(networkDefaults).with(doc{
-		"id": c.wellKnownID(networks, "00000000-0000-0000-0000-000000000009"), "name": managementNetwork,
+		"id":          c.wellKnownID(networks, "00000000-0000-0000-0000-000000000009"),
+		"name":        managementNetwork,
 		"vdsm_name":   managementNetwork,
-		"description": "Management Network", "data_center": dataCenter.ref(),
+		"description": "Management Network",
+		"data_center": dataCenter.ref(),
 	}))
 	c.addDefaultProfile(network, c.wellKnownID(vnicProfiles, "0000000a-000a-000a-000a-000000000398"))
 }

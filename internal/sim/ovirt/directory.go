@@ -99,8 +99,10 @@ func principalCollection(k, entries *kind, nameField string) *collection {
 		},
 		remove: rules{
 			checkRemove: func(c *call, principal *object) error {
-				return cmp.Or(conflictIf(principal == c.user, "A user cannot remove their own account."),
-					conflictIf(principal.id == everyoneID, "The group Everyone cannot be removed."))
+				return cmp.Or(
+					conflictIf(principal == c.user, "A user cannot remove their own account."),
+					conflictIf(principal.id == everyoneID, "The group Everyone cannot be removed."),
+				)
 			},
 			afterRemove: func(_ *call, principal *object) { removeAll(principal.referrers(permissions, k.element)) },
 		}.remove,

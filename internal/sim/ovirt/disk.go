@@ -28,17 +28,23 @@ var (
 
 func diskCollection() *collection {
 	return &collection{
-		kind: disks, jobs: true, remove: removeDisk, view: viewDisk,
+		kind:   disks,
+		jobs:   true,
+		remove: removeDisk,
+		view:   viewDisk,
 		add:    addFloatingDisk,
 		update: func(c *call, disk *object) error { return c.updateDisk(disk, c.body, nil, nil) },
 		access: access{update: "edit_disk_properties", remove: "delete_disk"},
 		search: commonFields(searchFields{
-			"alias": valueAt("alias"), "format": valueAt("format"), "disk_content_type": valueAt("content_type"),
-			"disk_type": valueAt("storage_type"), "shareable": valueAt("shareable"),
-			"provisioned_size": valueAt("provisioned_size"),
-			"vm_names":         func(disk *object) []string { return namesOf(vmsOf(disk)) },
-			"number_of_vms":    func(disk *object) []string { return []string{strconv.Itoa(len(attachmentsOf(disk)))} },
-			"storage.name":     func(disk *object) []string { return namesOf(domainsOf(disk)) },
+			"alias":             valueAt("alias"),
+			"format":            valueAt("format"),
+			"disk_content_type": valueAt("content_type"),
+			"disk_type":         valueAt("storage_type"),
+			"shareable":         valueAt("shareable"),
+			"provisioned_size":  valueAt("provisioned_size"),
+			"vm_names":          func(disk *object) []string { return namesOf(vmsOf(disk)) },
+			"number_of_vms":     func(disk *object) []string { return []string{strconv.Itoa(len(attachmentsOf(disk)))} },
+			"storage.name":      func(disk *object) []string { return namesOf(domainsOf(disk)) },
 		}),
 		actions: map[string]action{
 			"move": {"move", "configure_disk_storage", moveDisk},
@@ -203,8 +209,12 @@ func (c *call) describeImage(d doc, vm *object) error {
 	if vm != nil {
 		dataCenter = vm.dataCenter()
 	}
-	err = cmp.Or(c.linkByID(d, "disk_profile", diskProfiles), c.link(d, "quota", quotas), c.checkDiskProfile(d, domain),
-		c.checkNewImage(d, domain, dataCenter))
+	err = cmp.Or(
+		c.linkByID(d, "disk_profile", diskProfiles),
+		c.link(d, "quota", quotas),
+		c.checkDiskProfile(d, domain),
+		c.checkNewImage(d, domain, dataCenter),
+	)
 	if err != nil {
 		return err
 	}
@@ -254,8 +264,8 @@ func checkAllocation(d doc, domain *object) error {
 	if d.is("format", "raw") {
 		supported = !incremental && (!d.isTrue("sparse") || !isBlock(domain.doc))
 	}
-	return conflictIf(!supported, "Disk configuration (format %s, sparse %s, backup %s) is incompatible with the "+
-		"storage domain type.",
+	return conflictIf(!supported,
+		"Disk configuration (format %s, sparse %s, backup %s) is incompatible with the storage domain type.",
 		d.str("format"), d.str("sparse"), d.str("backup"))
 }
 
@@ -264,8 +274,11 @@ func (c *call) addLUNDisk(d doc) (*object, error) {
 		return nil, err
 	}
 	unit := c.body.docs("lun_storage.logical_units.logical_unit")[0]
-	err := cmp.Or(c.authorize("create_disk", c.root), checkLUN(unit, c.body.str("lun_storage.type")),
-		c.checkLUNFree(unit.str("id")))
+	err := cmp.Or(
+		c.authorize("create_disk", c.root),
+		checkLUN(unit, c.body.str("lun_storage.type")),
+		c.checkLUNFree(unit.str("id")),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,11 @@ func checkNoSnapshotAttached(vm *object) error {
 	var err error
 	for _, disk := range ownImages(vm) {
 		appliances := parents(filter(attachmentsOf(disk), func(a *object) bool { return a.has("_snapshot") }))
-		err = cmp.Or(err, conflictIf(len(appliances) > 0,
-			"The following VM's disks snapshots are attached to other VMs: %s, %s", disk.name(), listNames(appliances)))
+		err = cmp.Or(
+			err,
+			conflictIf(len(appliances) > 0,
+				"The following VM's disks snapshots are attached to other VMs: %s, %s", disk.name(), listNames(appliances)),
+		)
 	}
 	return err
 }

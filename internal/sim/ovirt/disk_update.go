@@ -111,8 +111,12 @@ func (c *call) targetOf(disk *object) (*object, doc, error) {
 	relocated := disk.clone().merge(c.body.only("disk_profile"))
 	placeOn(relocated, domain)
 	convertFor(relocated, domain)
-	return domain, relocated, cmp.Or(checkDiskAvailable(disk), checkOwnersIdle(disk), checkDomainsActive([]*object{disk}),
-		c.checkNewImage(relocated, domain, disk.dataCenter()))
+	return domain, relocated, cmp.Or(
+		checkDiskAvailable(disk),
+		checkOwnersIdle(disk),
+		checkDomainsActive([]*object{disk}),
+		c.checkNewImage(relocated, domain, disk.dataCenter()),
+	)
 }
 
 // convertFor changes a raw sparse image to cow on block storage, which cannot hold raw sparse images.

@@ -48,12 +48,18 @@ type engine struct {
 
 func newEngine(r release, s *server.Server) *engine {
 	e := &engine{
-		release: r, server: s, api: apiCollection(),
-		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{},
+		release:            r,
+		server:             s,
+		api:                apiCollection(),
+		index:              map[indexKey]*bucket{},
+		tokens:             map[string]*object{},
+		leases:             map[string]string{},
 		unformattedDomains: map[string]string{},
 		sessions:           map[string]*object{},
-		failures:           map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{},
-		blockedPaths: map[string]bool{},
+		failures:           map[Work][]string{},
+		guests:             map[string]Guest{},
+		histories:          map[string]*History{},
+		blockedPaths:       map[string]bool{},
 	}
 	e.jobEnded = sync.NewCond(&e.mu)
 	e.root = &object{
@@ -83,10 +89,14 @@ func apiCollection() *collection {
 
 func viewAPI(c *call, _ *object, d doc) {
 	d.with(doc{
-		"product_info.name": c.product, "product_info.vendor": "ovirt.org", "product_info.version": c.version,
+		"product_info.name":              c.product,
+		"product_info.vendor":            "ovirt.org",
+		"product_info.version":           c.version,
 		"special_objects.blank_template": c.find(templates, zeroID).ref(),
 		"special_objects.root_tag":       c.find(tags, zeroID).ref(),
-		"authenticated_user":             c.user.ref(), "effective_user": c.user.ref(), "time": now(),
+		"authenticated_user":             c.user.ref(),
+		"effective_user":                 c.user.ref(),
+		"time":                           now(),
 	})
 	if c.filtered {
 		return

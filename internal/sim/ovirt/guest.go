@@ -57,12 +57,16 @@ func (e *engine) guestOf(vm *object) Guest {
 func bootGuest(vm *object) {
 	run := vm.state.run
 	boot := Boot{
-		Time: time.Now(), Initialized: run.str("_method"), Memory: vm.num("memory"),
-		Sockets: vm.num("cpu.topology.sockets"), Cores: vm.num("cpu.topology.cores"), Threads: vm.num("cpu.topology.threads"),
-		BootOrder: run.strs("os.boot.devices.device"),
-		CD:        vm.state.insertedCD,
-		DiskSizes: map[string]int64{},
-		Profiles:  map[string]string{},
+		Time:        time.Now(),
+		Initialized: run.str("_method"),
+		Memory:      vm.num("memory"),
+		Sockets:     vm.num("cpu.topology.sockets"),
+		Cores:       vm.num("cpu.topology.cores"),
+		Threads:     vm.num("cpu.topology.threads"),
+		BootOrder:   run.strs("os.boot.devices.device"),
+		CD:          vm.state.insertedCD,
+		DiskSizes:   map[string]int64{},
+		Profiles:    map[string]string{},
 	}
 	if boot.Initialized != "" {
 		var text bytes.Buffer

@@ -39,9 +39,14 @@ func hostHardware() doc {
 			"name": "Simulated CPU", "speed": 2800.0, "type": hostCPUType,
 			"topology": doc{"sockets": 2, "cores": 32, "threads": 2},
 		},
-		"memory": 8 * tib, "numa_supported": true, "auto_numa_status": "enable", "kdump_status": "disabled",
-		"os.type":                    "RHEL",
-		"device_passthrough.enabled": true, "ksm.enabled": false, "se_linux.mode": "enforcing",
+		"memory":                        8 * tib,
+		"numa_supported":                true,
+		"auto_numa_status":              "enable",
+		"kdump_status":                  "disabled",
+		"os.type":                       "RHEL",
+		"device_passthrough.enabled":    true,
+		"ksm.enabled":                   false,
+		"se_linux.mode":                 "enforcing",
 		"transparent_hugepages.enabled": true,
 	}
 }
@@ -72,12 +77,16 @@ func hostCollection() *collection {
 			host.removeFromLists(vms, "placement_policy.hosts.host")
 		},
 	}.apply(&collection{
-		kind: hosts, view: viewHost, jobs: true,
+		kind:   hosts,
+		view:   viewHost,
+		jobs:   true,
 		access: access{add: "create_host", update: "edit_host_configuration", remove: "delete_host"},
 		search: commonFields(searchFields{
-			"address": valueAt("address"), "cluster": nameOfLinked("cluster", clusters),
+			"address":      valueAt("address"),
+			"cluster":      nameOfLinked("cluster", clusters),
 			"cluster.name": nameOfLinked("cluster", clusters),
-			"datacenter":   dataCenterName, "tag": tagNames,
+			"datacenter":   dataCenterName,
+			"tag":          tagNames,
 		}),
 		actions: map[string]action{
 			"activate":        {"activate", permit, activateHost},
@@ -137,7 +146,8 @@ func checkHost(c *call, ch change) error {
 	if ch.isNew() {
 		return cmp.Or(err, c.logIn(ch.str("address")))
 	}
-	return cmp.Or(err,
+	return cmp.Or(
+		err,
 		badRequestIf(ch.alters("port"), "The Host's port cannot be changed without a reinstallation."),
 		badRequestIf(ch.alters("address") && !ch.before.is("status", "install_failed"),
 			"Host Address can not be modified due to Security restrictions."),
@@ -225,8 +235,10 @@ func checkHostStatus(host *object, allowed ...string) error {
 }
 
 func activateHost(c *call, host *object) error {
-	err := cmp.Or(conflictIf(host.is("status", "up"), "Host is already Up."),
-		checkHostStatus(host, "maintenance", "non_operational", "preparing_for_maintenance"))
+	err := cmp.Or(
+		conflictIf(host.is("status", "up"), "Host is already Up."),
+		checkHostStatus(host, "maintenance", "non_operational", "preparing_for_maintenance"),
+	)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,10 @@ func macPoolCollection() *collection {
 		readOnly: []string{"default_pool"},
 		check:    checkMACPool,
 		checkRemove: func(_ *call, pool *object) error {
-			return cmp.Or(conflictIf(pool.isTrue("default_pool"), "The default MAC Pool cannot be removed."),
-				checkUnused(pool.referrers(clusters, "mac_pool"), "MAC Pool"))
+			return cmp.Or(
+				conflictIf(pool.isTrue("default_pool"), "The default MAC Pool cannot be removed."),
+				checkUnused(pool.referrers(clusters, "mac_pool"), "MAC Pool"),
+			)
 		},
 	}.apply(&collection{
 		kind: macPools, children: []*collection{permissionCollection()},

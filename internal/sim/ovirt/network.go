@@ -39,8 +39,10 @@ func networkCollection() *collection {
 			}
 		},
 		checkRemove: func(_ *call, network *object) error {
-			return cmp.Or(badRequestIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."),
-				checkUnused(networkUsers(network), "logical network"))
+			return cmp.Or(
+				badRequestIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."),
+				checkUnused(networkUsers(network), "logical network"),
+			)
 		},
 		afterRemove: clearNetwork,
 	}.apply(&collection{
@@ -121,8 +123,10 @@ func networkLabelCollection() *collection {
 		required: []string{"id"},
 		check: func(c *call, ch change) error {
 			ch.copyFrom(c.body, "id")
-			return cmp.Or(checkName(ch.str("id"), asciiName, 255),
-				conflictIf(len(ch.parent.children[networkLabels]) > 0, "The network is already labeled."))
+			return cmp.Or(
+				checkName(ch.str("id"), asciiName, 255),
+				conflictIf(len(ch.parent.children[networkLabels]) > 0, "The network is already labeled."),
+			)
 		},
 	}.apply(&collection{kind: networkLabels, access: writesNeed("configure_storage_pool_network")})
 }
@@ -147,8 +151,10 @@ func vnicProfileCollection() *collection {
 		check:    checkVNICProfile,
 		checkRemove: func(_ *call, profile *object) error {
 			const what = "VM network interface profile"
-			return cmp.Or(checkUnused(parents(profile.referrers(nics, "vnic_profile")), what),
-				checkUnused(profile.referrers(vnicProfiles, "failover"), what))
+			return cmp.Or(
+				checkUnused(parents(profile.referrers(nics, "vnic_profile")), what),
+				checkUnused(profile.referrers(vnicProfiles, "failover"), what),
+			)
 		},
 	}.apply(&collection{
 		kind: vnicProfiles, children: []*collection{permissionCollection()},

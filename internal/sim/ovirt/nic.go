@@ -27,8 +27,10 @@ func nicCollection(permit string) *collection {
 		check:      checkNIC,
 		afterStore: func(c *call, nic *object, _ change) { c.nicChanged(nic) },
 		checkRemove: func(_ *call, nic *object) error {
-			return cmp.Or(checkNotImageLocked(nic.parent),
-				conflictIf(nic.parent.has("host") && nic.isTrue("plugged"), "The interface is plugged to a running VM."))
+			return cmp.Or(
+				checkNotImageLocked(nic.parent),
+				conflictIf(nic.parent.has("host") && nic.isTrue("plugged"), "The interface is plugged to a running VM."),
+			)
 		},
 	}.apply(&collection{
 		kind: nics, access: writesNeed(permit),

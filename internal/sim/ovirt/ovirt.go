@@ -89,8 +89,8 @@ func (s *Simulator) Do(method, path, body string) ([]byte, error) {
 	if body == "" {
 		body = "{}"
 	}
-	r := httptest.NewRequest(method, apiPath+strings.ReplaceAll("/"+strings.TrimPrefix(path, "/"), " ", "%20"),
-		strings.NewReader(body))
+	target := apiPath + strings.ReplaceAll("/"+strings.TrimPrefix(path, "/"), " ", "%20")
+	r := httptest.NewRequest(method, target, strings.NewReader(body))
 	r.Header.Set("Accept", "application/json")
 	r.Header.Set("Content-Type", "application/json")
 	r.SetBasicAuth(Username, Password)

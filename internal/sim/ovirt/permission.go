@@ -13,9 +13,12 @@ var permissionTargets = []*kind{dataCenters, clusters, hosts, storageDomains, vm
 // too, and labelled as if they were set on it.
 func permissionCollection() *collection {
 	return &collection{
-		kind: permissions, findsUnlisted: true, add: addPermission, remove: removePermission,
-		access: writesNeed("manipulate_permissions").forEveryone(),
-		list:   func(_ *call, o *object) []*object { return inheritedPermissions(o) },
+		kind:          permissions,
+		findsUnlisted: true,
+		add:           addPermission,
+		remove:        removePermission,
+		access:        writesNeed("manipulate_permissions").forEveryone(),
+		list:          func(_ *call, o *object) []*object { return inheritedPermissions(o) },
 		view: func(c *call, permission *object, d doc) {
 			d.drop(permission.parent.kind.element)
 			if listed, _, nested := strings.Cut(c.path, "/permissions"); nested && listed != "" {

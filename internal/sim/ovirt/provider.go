@@ -31,8 +31,10 @@ func providerCollection(k *kind) *collection {
 			for _, network := range provider.referrers(networks, "external_provider") {
 				owners = append(owners, networkUsers(network)...)
 			}
-			return cmp.Or(checkUnused(owners, "provider's network"),
-				checkUnused(provider.referrers(clusters, "_providers"), "provider"))
+			return cmp.Or(
+				checkUnused(owners, "provider's network"),
+				checkUnused(provider.referrers(clusters, "_providers"), "provider"),
+			)
 		},
 		afterRemove: func(c *call, provider *object) {
 			provider.unlink(hosts, "external_host_provider")

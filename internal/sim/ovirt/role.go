@@ -17,8 +17,10 @@ func roleCollection() *collection {
 		readOnly: []string{"mutable", "comment"},
 		check:    checkRole,
 		checkRemove: func(_ *call, role *object) error {
-			return cmp.Or(checkCustomRole(role.doc),
-				conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
+			return cmp.Or(
+				checkCustomRole(role.doc),
+				conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."),
+			)
 		},
 	}.apply(&collection{
 		kind: roles, access: writesNeed(rolePermit).forEveryone(),
@@ -95,8 +97,12 @@ func permitsOf(_ *call, role *object) []*object {
 
 func addPermit(c *call, role *object) (*object, error) {
 	name, err := permitFor(role.doc, c.body)
-	err = cmp.Or(c.require("name|id"), checkCustomRole(role.doc), err,
-		conflictIf(slices.Contains(role.strs("_permits"), name), "The Role already has this permit."))
+	err = cmp.Or(
+		c.require("name|id"),
+		checkCustomRole(role.doc),
+		err,
+		conflictIf(slices.Contains(role.strs("_permits"), name), "The Role already has this permit."),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,8 @@ func (c *call) get(p endpoint) (apiResponse, error) {
 	if p.item == nil {
 		element, followed = plural(p.element), body.docs(p.element)
 	}
-	return apiResponse{status: http.StatusOK, element: element, body: body},
-		c.follow(followed, parseFollow(c.query.Get("follow")))
+	err = c.follow(followed, parseFollow(c.query.Get("follow")))
+	return apiResponse{status: http.StatusOK, element: element, body: body}, err
 }
 
 func (c *call) post(p endpoint) (apiResponse, error) {

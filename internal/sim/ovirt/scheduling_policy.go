@@ -19,8 +19,10 @@ func schedulingPolicyCollection() *collection {
 			)
 		},
 		checkRemove: func(_ *call, policy *object) error {
-			return cmp.Or(checkCustomPolicy(policy.doc),
-				badRequestIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
+			return cmp.Or(
+				checkCustomPolicy(policy.doc),
+				badRequestIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."),
+			)
 		},
 	}.apply(&collection{
 		kind: schedulingPolicies, access: writesNeed("edit_storage_pool_configuration").forAdmins(),

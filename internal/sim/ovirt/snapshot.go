@@ -22,7 +22,11 @@ func snapshotCollection() *collection {
 		}
 	}
 	return &collection{
-		kind: snapshots, add: addSnapshot, remove: removeSnapshot, jobs: true, access: writesNeed(snapshotPermit),
+		kind:     snapshots,
+		add:      addSnapshot,
+		remove:   removeSnapshot,
+		jobs:     true,
+		access:   writesNeed(snapshotPermit),
 		actions:  map[string]action{"restore": {"revert to", snapshotPermit, restoreSnapshot}},
 		children: []*collection{{kind: disks, list: kept(disks, "_disks")}, {kind: nics, list: kept(nics, "_nics")}},
 		view: func(c *call, snapshot *object, d doc) {
@@ -243,8 +247,11 @@ func revertTo(snapshot *object) {
 func findPreview(vm *object) (previewed, replaced *object, err error) {
 	previewed = first(having(vm.list(snapshots), "snapshot_status", "in_preview"))
 	replaced = first(having(vm.list(snapshots), "snapshot_type", "preview"))
-	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."),
-		vm.checkCanLock(), checkVMStatus(vm, "down"))
+	return previewed, replaced, cmp.Or(
+		conflictIf(previewed == nil, "VM is not previewing a Snapshot."),
+		vm.checkCanLock(),
+		checkVMStatus(vm, "down"),
+	)
 }
 
 func undoSnapshot(_ *call, vm *object) error {

@@ -10,7 +10,11 @@ import (
 func attachedDomainCollection() *collection {
 	const permit = "manipulate_storage_domain"
 	return &collection{
-		kind: storageDomains, view: viewAttachedDomain, add: attachDomain, remove: detachDomain, access: writesNeed(permit),
+		kind:   storageDomains,
+		view:   viewAttachedDomain,
+		add:    attachDomain,
+		remove: detachDomain,
+		access: writesNeed(permit),
 		list: func(_ *call, dataCenter *object) []*object {
 			return dataCenter.referrers(storageDomains, "data_center")
 		},
@@ -82,8 +86,10 @@ func electMaster(dataCenter *object) {
 }
 
 func activateDomain(c *call, domain *object) error {
-	err := cmp.Or(errIf(!domain.is("status", "maintenance", "inactive"), domainStatusError(domain)),
-		checkHasUpHost(domain.dataCenter()))
+	err := cmp.Or(
+		errIf(!domain.is("status", "maintenance", "inactive"), domainStatusError(domain)),
+		checkHasUpHost(domain.dataCenter()),
+	)
 	if err == nil {
 		c.changeDomainStatus(domain, ActivateDomain, "activating", "active", "inactive")
 	}

@@ -14,11 +14,20 @@ func storageDomainCollection() *collection {
 	col := rules{
 		required: []string{"name", "type", "host.id|name", "storage.type"},
 		defaults: doc{
-			"description": "", "comment": "", "status": "unattached", "external_status": "ok", "master": false,
-			"backup": false, "block_size": 512,
-			"wipe_after_delete": false, "discard_after_delete": false, "supports_discard": false,
-			"supports_discard_zeroes_data": false,
-			"warning_low_space_indicator":  10, "critical_space_action_blocker": 5, "storage_format": "v5",
+			"description":                   "",
+			"comment":                       "",
+			"status":                        "unattached",
+			"external_status":               "ok",
+			"master":                        false,
+			"backup":                        false,
+			"block_size":                    512,
+			"wipe_after_delete":             false,
+			"discard_after_delete":          false,
+			"supports_discard":              false,
+			"supports_discard_zeroes_data":  false,
+			"warning_low_space_indicator":   10,
+			"critical_space_action_blocker": 5,
+			"storage_format":                "v5",
 		},
 		readOnly: []string{
 			"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard",
@@ -113,7 +122,8 @@ func checkDomain(c *call, ch change) error {
 	moved := slices.ContainsFunc([]string{"type", "address", "path"}, func(path string) bool {
 		return sent.has(path) && sent.differs(ch.sub("storage"), path)
 	})
-	return cmp.Or(err,
+	return cmp.Or(
+		err,
 		badRequestIf(moved || ch.alters("type", "storage_format"),
 			"Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
 		errIf(ch.alters("name") && !ch.is("status", "active"), domainStatusError(ch.self)),
@@ -146,14 +156,20 @@ func (c *call) checkNewDomain(d doc) error {
 	}
 	if d.is("storage.type", "localfs") {
 		dataCenter := host.dataCenter()
-		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.isTrue("local"),
-			"Local storage needs a Host in a local Data Center."))
+		err = cmp.Or(
+			err,
+			conflictIf(dataCenter == nil || !dataCenter.isTrue("local"),
+				"Local storage needs a Host in a local Data Center."),
+		)
 		d.set("_local_to", dataCenter.ref())
 	}
 	connection := c.findConnection(d.sub("storage"))
-	return cmp.Or(err, c.checkConnection(d.sub("storage"), "storage."),
+	return cmp.Or(
+		err,
+		c.checkConnection(d.sub("storage"), "storage."),
 		conflictIf(connection != nil && connection.usedBy(storageDomains, "_connections"),
-			"The storage connection already exists and belongs to a Storage Domain."))
+			"The storage connection already exists and belongs to a Storage Domain."),
+	)
 }
 
 // addLUNs extends a block domain's volume group by the body's units that it lacks.

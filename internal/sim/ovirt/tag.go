@@ -109,8 +109,11 @@ func bookmarkCollection() *collection {
 		required: []string{"name", "value"},
 		readOnly: []string{"description", "comment"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(checkName(ch.str("name"), anyText, 40), nameInUse(ch.nameTaken(bookmarks), bookmarks),
-				badRequestIf(ch.str("value") == "", "The value may not be empty."))
+			return cmp.Or(
+				checkName(ch.str("name"), anyText, 40),
+				nameInUse(ch.nameTaken(bookmarks), bookmarks),
+				badRequestIf(ch.str("value") == "", "The value may not be empty."),
+			)
 		},
 	}.apply(&collection{kind: bookmarks, access: writesNeed("bookmark_management").forAdmins()})
 }

@@ -9,12 +9,20 @@ import (
 
 func templateCollection() *collection {
 	return &collection{
-		kind: templates, view: viewSettings, add: addTemplate, update: updateTemplate, remove: removeTemplate, jobs: true,
+		kind:   templates,
+		view:   viewSettings,
+		add:    addTemplate,
+		update: updateTemplate,
+		remove: removeTemplate,
+		jobs:   true,
 		access: access{update: "edit_template_properties", remove: "delete_template"},
 		search: commonFields(searchFields{
-			"cluster": nameOfLinked("cluster", clusters), "datacenter": dataCenterName, "os": valueAt("os.type"),
-			"tag":          tagNames,
-			"version_name": valueAt("version.version_name"), "version_number": valueAt("version.version_number"),
+			"cluster":        nameOfLinked("cluster", clusters),
+			"datacenter":     dataCenterName,
+			"os":             valueAt("os.type"),
+			"tag":            tagNames,
+			"version_name":   valueAt("version.version_name"),
+			"version_number": valueAt("version.version_number"),
 		}),
 		children: []*collection{
 			{kind: diskAttachments, list: templateAttachments, remove: dropTemplateCopy, access: writesNeed("delete_disk")},
@@ -281,6 +289,9 @@ func checkInstanceType(c *call, ch change) error {
 	}
 	clear(ch.doc)
 	ch.copyFrom(settings, instanceTypeFields...)
-	return cmp.Or(checkName(ch.str("name"), anyScriptName, 255), nameInUse(ch.nameTaken(instanceTypes), instanceTypes),
-		c.checkSettings(settings, c.newestLevel))
+	return cmp.Or(
+		checkName(ch.str("name"), anyScriptName, 255),
+		nameInUse(ch.nameTaken(instanceTypes), instanceTypes),
+		c.checkSettings(settings, c.newestLevel),
+	)
 }

@@ -19,7 +19,9 @@ const (
 func transferCollection() *collection {
 	const permit = "edit_disk_properties"
 	return &collection{
-		kind: imageTransfers, add: addTransfer, access: access{public: true, adminOnlyList: true},
+		kind:   imageTransfers,
+		add:    addTransfer,
+		access: access{public: true, adminOnlyList: true},
 		actions: map[string]action{
 			"finalize": {"finalize the transfer of", "", finalizeTransfer},
 			"cancel":   {"cancel the transfer of", "", cancelTransfer},

@@ -120,9 +120,13 @@ func (c *call) createVM(settings doc, cluster *object, from origin) (*object, er
 		settings.drop("cpu_profile", "placement_policy.hosts", "quota")
 	}
 	settings.drop(runtimeFields...).with(doc{
-		"id": c.body.get("id"), "cluster": cluster.ref(), "template": from.template.ref(),
+		"id":                c.body.get("id"),
+		"cluster":           cluster.ref(),
+		"template":          from.template.ref(),
 		"original_template": from.original.ref(),
-		"status":            "down", "creation_time": now(), "stop_time": now(),
+		"status":            "down",
+		"creation_time":     now(),
+		"stop_time":         now(),
 	})
 	if err := c.mergeSettings(settings); err != nil {
 		return nil, err
@@ -297,13 +301,13 @@ func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
 
 // cloneVM copies a stopped or running VM under the name in the request.
 func cloneVM(c *call, vm *object) error {
-	if err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm),
-		checkNotLocked(disksOf(vm))); err != nil {
+	err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm), checkNotLocked(disksOf(vm)))
+	if err != nil {
 		return err
 	}
 	copies, _ := planCopies(vm, nil) // only overrides can fail
 	from := c.copyOf(vm, copies, vm.list(nics))
-	_, err := c.withBody(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), from)
+	_, err = c.withBody(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), from)
 	return err
 }
 

@@ -41,8 +41,10 @@ func changeCD(c *call, cdrom *object) error {
 	}
 	vm, id := cdrom.parent, c.body.str("file.id")
 	if c.boolParameter("current", false) {
-		err := cmp.Or(checkVMStatus(vm, "up", "powering_up", "paused"),
-			badRequestIf(id != "" && !c.isISO(id), "Invalid ISO image path."))
+		err := cmp.Or(
+			checkVMStatus(vm, "up", "powering_up", "paused"),
+			badRequestIf(id != "" && !c.isISO(id), "Invalid ISO image path."),
+		)
 		if err == nil {
 			vm.state.insertedCD = id
 		}
@@ -92,14 +94,16 @@ func console(owner *object, protocol string) *object {
 
 func addConsole(c *call, owner *object) (*object, error) {
 	protocol, have := c.body.str("protocol"), graphicsOf(owner)
-	err := cmp.Or(c.require("protocol"),
-		conflictIf(slices.Contains(have, protocol), "Only one device with this graphics type is allowed."))
+	err := cmp.Or(
+		c.require("protocol"),
+		conflictIf(slices.Contains(have, protocol), "Only one device with this graphics type is allowed."),
+	)
 	if err != nil {
 		return nil, err
 	}
-	return console(owner, protocol), c.setGraphics(owner, slices.Sorted(slices.Values(slices.Concat(have, []string{
-		protocol,
-	}))))
+	protocols := slices.Concat(have, []string{protocol})
+	slices.Sort(protocols)
+	return console(owner, protocol), c.setGraphics(owner, protocols)
 }
 
 func (c *call) setGraphics(owner *object, protocols []string) error {

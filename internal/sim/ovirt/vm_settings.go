@@ -182,8 +182,12 @@ func (c *call) mergeLinks(d doc) error {
 	if c.body.has("cpu_profile.id") {
 		profileErr = c.link(d, "cpu_profile", cpuProfiles)
 	}
-	return cmp.Or(profileErr, c.linkByID(d, "lease.storage_domain", storageDomains), c.linkByID(d, "quota", quotas),
-		c.link(d, "instance_type", instanceTypes))
+	return cmp.Or(
+		profileErr,
+		c.linkByID(d, "lease.storage_domain", storageDomains),
+		c.linkByID(d, "quota", quotas),
+		c.link(d, "instance_type", instanceTypes),
+	)
 }
 
 // deriveMemoryPolicy derives the guaranteed and maximum memory that a create leaves out.

@@ -157,8 +157,8 @@ var knownOSTypes = strings.Fields(`
 	windows_10x64 windows_11 windows_2012x64 windows_2012R2x64 windows_2016x64 windows_2019x64 windows_2022`)
 
 func is32Bit(osType string) bool {
-	return osType == "freebsd" || (slices.Contains(knownOSTypes, osType+"x64") && !strings.HasSuffix(osType, "x64")) ||
-		osType == "windows_xp"
+	has64BitVariant := slices.Contains(knownOSTypes, osType+"x64") && !strings.HasSuffix(osType, "x64")
+	return has64BitVariant || osType == "freebsd" || osType == "windows_xp"
 }
 
 func isWindows(d doc) bool { return strings.HasPrefix(d.str("os.type"), "windows") }
