@@ -69,28 +69,43 @@ func (g *Groups) marked(markPrefix, label string) *group {
 	return g.byMark[markPrefix]
 }
 
-// InTurn runs restart, with which another resource takes a running guest down and starts it again.
-// If the guest's marks make it a member of a restart group, that happens in its turn, and only
-// while all other members run.
-func (g *Groups) InTurn(ctx context.Context, member Member, list MemberLister, restart func() error) error {
-	markPrefix := member.groupMarkPrefix()
-	if markPrefix == "" {
-		return restart()
+// InTurn runs restart, with which another resource takes running guests down and starts them again.
+// For each guest that is a member of a restart group, that happens in its turn, and only while all
+// other members run.
+func (g *Groups) InTurn(ctx context.Context, guests []Member, list MemberLister, restart func() error) error {
+	members := map[string]Member{}
+	for _, member := range guests {
+		markPrefix := member.groupMarkPrefix()
+		if other, found := members[markPrefix]; found {
+			return fmt.Errorf("%s and %s would both be shut down, and they are in one restart_group. "+
+				"Stop one of them and declare it stopped, or take it out of the group", other.Name, member.Name)
+		}
+		if markPrefix != "" {
+			members[markPrefix] = member
+		}
 	}
-	group := g.marked(markPrefix, "the restart_group of "+member.Name)
-	release, err := group.takeTurn(ctx)
+	groups := map[*group]Member{}
+	// The turns are taken in a fixed order, so that two callers cannot wait for each other.
+	for _, markPrefix := range slices.Sorted(maps.Keys(members)) {
+		member := members[markPrefix]
+		group := g.marked(markPrefix, "the restart_group of "+member.Name)
+		release, err := group.takeTurn(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", member.Name, err)
+		}
+		defer release()
+		if err := group.awaitQuorum(ctx, member.Status, list); err != nil {
+			return fmt.Errorf("%s: %w", member.Name, err)
+		}
+		groups[group] = member
+	}
+	err := restart()
 	if err != nil {
-		return err
+		for group, member := range groups {
+			group.fail("the restart of " + member.Name + " failed")
+		}
 	}
-	defer release()
-	if err := group.awaitQuorum(ctx, member.Status, list); err != nil {
-		return err
-	}
-	if err := restart(); err != nil {
-		group.fail("the restart of " + member.Name + " failed")
-		return err
-	}
-	return nil
+	return err
 }
 
 // locked runs do with the group's lock held.

@@ -34,7 +34,11 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	current := found.location
 	// The plan leaves tracked_since unknown exactly when the disk may move.
 	if req.Values.Unknown("tracked_since") {
-		if current, err = s.move(ctx, req, current); err != nil {
+		err := inRestartGroups(ctx, s.client, found.uses, func() (err error) {
+			current, err = s.move(ctx, req, current)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}

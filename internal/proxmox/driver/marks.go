@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,14 +78,5 @@ func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
 
 // Members implements [guest.Applier].
 func (m *Machine) Members(ctx context.Context, markPrefix string) ([]guest.Member, error) {
-	tagged, err := m.Client.GuestsTagged(ctx, markPrefix)
-	members := make([]guest.Member, len(tagged))
-	for i, listed := range tagged {
-		_, marks := splitTags(listed.Tags)
-		members[i] = guest.Member{
-			Status: guest.Status{ID: formatID(listed.ID), Power: powerOf(listed).runtimePower(), Marks: marks},
-			Name:   fmt.Sprintf("%q (%d)", listed.Name, listed.ID),
-		}
-	}
-	return members, err
+	return m.Client.GroupMembers(ctx, markPrefix)
 }
