@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	// ErrGone is the engine's own word that the guest does not exist.
+	// ErrGone means that the engine itself reported that the guest does not exist.
 	ErrGone = errors.New("it no longer exists")
-	// ErrStillRunning is a shutdown that the guest did not finish in the time that it had.
+	// ErrStillRunning means that the guest did not shut down within its timeout.
 	ErrStillRunning = errors.New("it is still running")
 )
 
@@ -57,8 +57,8 @@ type Traits struct {
 type Input struct {
 	// Prior is the state. It is nil for a new guest.
 	Prior tfvalue.Object
-	// Config is set in a plan, a create and an update. At apply it ignores ignore_changes, so there it
-	// serves only for write-only values and to tell what is omitted.
+	// Config is set in a plan, a create and an update. At apply, core does not apply ignore_changes
+	// to it, so use it there only for write-only values and to tell what is omitted.
 	Config tfvalue.Object
 	// Planned is set in a create and an update.
 	Planned tfvalue.Object
@@ -106,15 +106,15 @@ type Planner[S any] interface {
 
 // Applier changes the guest.
 type Applier[S any] interface {
-	// Create makes the guest's shell, which the steps then complete. Even after a failure,
+	// Create makes an empty or cloned guest, which the steps then complete. Even after a failure,
 	// [Status.ID] must be set if a guest of ours may exist, and must be empty otherwise.
 	Create(ctx context.Context) error
 	// StartsWhenCreated reports whether the new guest is to run.
 	StartsWhenCreated() bool
 	// Observe reads the guest before an update or a destroy, and makes sure that it is still ours.
 	Observe(ctx context.Context) error
-	// Steps returns what leads from the guest as last seen to the planned one, power aside. It writes
-	// nothing, and may be called again after the power has changed.
+	// Steps returns the changes from the guest as last seen to the planned one, except for power. It
+	// writes nothing, and may be called again after the power has changed.
 	Steps(ctx context.Context) (Steps[S], error)
 	// ReadBack reads the guest after a create or an update. After a failed update, the values keep the
 	// prior state for whatever the engine cannot report. If a new guest cannot be read, the values that come
@@ -140,7 +140,7 @@ type PowerSwitch interface {
 	Stop(ctx context.Context, how StopOptions) error
 	// Start starts or resumes the guest, and returns when it runs.
 	Start(ctx context.Context) error
-	// ReadPower asks the engine.
+	// ReadPower reads the current power state from the engine.
 	ReadPower(ctx context.Context) (Power, error)
 	// AddressWait says how to wait for the running guest's address. It is nil if none is awaited.
 	AddressWait(ctx context.Context) (*AddressWait, error)
@@ -207,11 +207,11 @@ type Plan[S any] struct {
 	Values tfvalue.Object
 	// Changed is false if the plan changes nothing. The runtime may still find a start or a restart owed.
 	Changed bool
-	// Replace lists the root attributes whose change needs another guest.
+	// Replace lists the root attributes whose change replaces the guest.
 	Replace []string
 	// Steps are those that apply will run, if nobody changes the guest meanwhile.
 	Steps Steps[S]
-	// Effects adds to those of the steps, above all what unknown values may hide.
+	// Effects are in addition to those of the steps. Most are effects that an unknown value may have.
 	Effects effect.List
 	// Power is [Running] or [Stopped] where the configuration asks for that, and empty to leave power alone.
 	Power Power
@@ -219,7 +219,7 @@ type Plan[S any] struct {
 	PowerUnknown string
 	// MayRestart lists the unknown attributes that could need a restart.
 	MayRestart []string
-	// StillPending lists those of pending_changes that the steps do not take back.
+	// StillPending lists the entries of pending_changes that the steps do not revert.
 	StillPending []string
 	// Restart is the guest's own restart policy where another attribute than restart sets it.
 	Restart tftypes.Value
@@ -235,7 +235,7 @@ type Plan[S any] struct {
 // Result is the guest after an apply.
 type Result struct {
 	Values tfvalue.Object
-	// NotTaken lists the attributes for which the engine accepted a value and holds another.
+	// NotTaken lists the attributes for which the engine accepted a value but stored a different one.
 	NotTaken []string
 	// WhyNotTaken is a sentence about the likely cause.
 	WhyNotTaken string

@@ -74,7 +74,7 @@ func (r *Resource[E, S]) openForApply(ctx context.Context, input Input, store pr
 	return r.open(ctx, input, store)
 }
 
-// values returns the attributes that say most about what the guest is to be.
+// values returns the planned attributes if there are any, else the configuration, else the state.
 func (c *call[S]) values() tfvalue.Object {
 	switch {
 	case c.Planned != nil:

@@ -20,7 +20,7 @@ const (
 	NextBoot
 	// Offline changes are refused by the engine while the guest runs.
 	Offline
-	// Replace changes need another guest.
+	// Replace changes replace the guest.
 	Replace
 )
 
