@@ -78,7 +78,7 @@ func schemaOfAffinityGroupResource(ctx context.Context) schema.Schema {
 			"enforcing": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "An older name for `vms_rule.enforcing`. It has no effect beside a `vms_rule` block. Defaults to `false`.",
+				MarkdownDescription: "An older name for `vms_rule.enforcing`. It has no effect if you write a `vms_rule` block. Defaults to `false`.",
 			},
 			"host_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
@@ -109,7 +109,7 @@ func schemaOfAffinityGroupResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of all member VMs. Leave it out where `ovirt_vm_affinity_group` adds members.",
+				MarkdownDescription: "The ids of all member VMs. Omit this if you add members with `ovirt_vm_affinity_group`.",
 			},
 			"vm_label_ids": schema.SetAttribute{
 				ElementType:         types.StringType,

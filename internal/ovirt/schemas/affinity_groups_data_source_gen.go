@@ -97,7 +97,7 @@ func schemaOfAffinityGroupsDataSource(ctx context.Context) schema.Schema {
 						},
 						"enforcing": schema.BoolAttribute{
 							Computed:            true,
-							MarkdownDescription: "An older name for `vms_rule.enforcing`. It has no effect beside a `vms_rule` block.",
+							MarkdownDescription: "An older name for `vms_rule.enforcing`. It has no effect if you write a `vms_rule` block.",
 						},
 						"host_ids": schema.SetAttribute{
 							ElementType:         types.StringType,
@@ -140,7 +140,7 @@ func schemaOfAffinityGroupsDataSource(ctx context.Context) schema.Schema {
 						"vm_ids": schema.SetAttribute{
 							ElementType:         types.StringType,
 							Computed:            true,
-							MarkdownDescription: "The ids of all member VMs. Leave it out where `ovirt_vm_affinity_group` adds members.",
+							MarkdownDescription: "The ids of all member VMs. Omit this if you add members with `ovirt_vm_affinity_group`.",
 						},
 						"vm_label_ids": schema.SetAttribute{
 							ElementType:         types.StringType,

@@ -68,7 +68,7 @@ func schemaOfAffinityLabelDataSource(ctx context.Context) schema.Schema {
 			"vm_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The ids of all VMs that have the label. Leave it out where VMs set `affinity_label_ids`.",
+				MarkdownDescription: "The ids of all VMs that have the label. Omit this if your VMs set `affinity_label_ids`.",
 			},
 		},
 		MarkdownDescription: "Looks up one existing affinity label. It fails when none or several match.",

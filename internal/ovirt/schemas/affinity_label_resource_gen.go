@@ -78,7 +78,7 @@ func schemaOfAffinityLabelResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of all VMs that have the label. Leave it out where VMs set `affinity_label_ids`.",
+				MarkdownDescription: "The ids of all VMs that have the label. Omit this if your VMs set `affinity_label_ids`.",
 			},
 		},
 		Blocks: map[string]schema.Block{

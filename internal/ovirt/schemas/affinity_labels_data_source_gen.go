@@ -84,7 +84,7 @@ func schemaOfAffinityLabelsDataSource(ctx context.Context) schema.Schema {
 						"vm_ids": schema.SetAttribute{
 							ElementType:         types.StringType,
 							Computed:            true,
-							MarkdownDescription: "The ids of all VMs that have the label. Leave it out where VMs set `affinity_label_ids`.",
+							MarkdownDescription: "The ids of all VMs that have the label. Omit this if your VMs set `affinity_label_ids`.",
 						},
 					},
 				},

@@ -98,7 +98,7 @@ func schemaOfClusterDataSource(ctx context.Context) schema.Schema {
 			},
 			"compatibility_version": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The level of features that VMs get, such as `\"4.7\"`; that of the data center unless set. After a raise, running VMs keep the old level until they next start.",
+				MarkdownDescription: "The compatibility level of the cluster's VMs, such as `\"4.7\"`. The default is the data center's level. After you raise it, running VMs keep the old level until they next start.",
 			},
 			"cpu_architecture": schema.StringAttribute{
 				Computed:            true,
@@ -216,7 +216,7 @@ func schemaOfClusterDataSource(ctx context.Context) schema.Schema {
 			},
 			"migration_custom_parallel_migrations": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs engine version 4.5.3 or 4.5.7.",
+				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs engine version 4.5.3 or later.",
 			},
 			"migration_encrypted": schema.StringAttribute{
 				Computed:            true,
@@ -224,7 +224,7 @@ func schemaOfClusterDataSource(ctx context.Context) schema.Schema {
 			},
 			"migration_parallel_migrations_policy": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether one migration uses several connections. Needs engine version 4.5.3 or 4.5.7.",
+				MarkdownDescription: "Whether one migration uses several connections. Needs engine version 4.5.3 or later.",
 			},
 			"migration_policy_id": schema.StringAttribute{
 				Computed:            true,

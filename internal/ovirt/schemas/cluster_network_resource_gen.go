@@ -78,7 +78,7 @@ func schemaOfClusterNetworkResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The network's roles in the cluster, of `management`, `display`, `migration`, `gluster` and `default_route`. Giving it one takes that from the network that had it.",
+				MarkdownDescription: "The network's roles in the cluster, chosen from `management`, `display`, `migration`, `gluster` and `default_route`. Giving a role to this network takes it away from the network that had it.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -91,7 +91,7 @@ func schemaOfClusterNetworksDataSource(ctx context.Context) schema.Schema {
 						"usages": schema.SetAttribute{
 							ElementType:         types.StringType,
 							Computed:            true,
-							MarkdownDescription: "The network's roles in the cluster, of `management`, `display`, `migration`, `gluster` and `default_route`. Giving it one takes that from the network that had it.",
+							MarkdownDescription: "The network's roles in the cluster, chosen from `management`, `display`, `migration`, `gluster` and `default_route`. Giving a role to this network takes it away from the network that had it.",
 						},
 					},
 				},

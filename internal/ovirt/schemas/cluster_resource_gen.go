@@ -124,7 +124,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"compatibility_version": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level of features that VMs get, such as `\"4.7\"`; that of the data center unless set. After a raise, running VMs keep the old level until they next start.",
+				MarkdownDescription: "The compatibility level of the cluster's VMs, such as `\"4.7\"`. The default is the data center's level. After you raise it, running VMs keep the old level until they next start.",
 			},
 			"cpu_architecture": schema.StringAttribute{
 				Optional:            true,
@@ -277,7 +277,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			},
 			"management_network_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the network that the cluster starts with as its management network; `ovirtmgmt` unless set. A change replaces the resource.",
+				MarkdownDescription: "The id of the management network of a new cluster. The default is `ovirtmgmt`. A change replaces the resource.",
 			},
 			"memory_policy_over_commit_percent": schema.Int64Attribute{
 				Optional:            true,
@@ -339,7 +339,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"migration_custom_parallel_migrations": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs `migration_parallel_migrations_policy = \"custom\"`. Needs engine version 4.5.3 or 4.5.7.",
+				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs `migration_parallel_migrations_policy = \"custom\"`. Needs engine version 4.5.3 or later.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -359,7 +359,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"migration_parallel_migrations_policy": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether one migration uses several connections. One of `auto`, `auto_parallel`, `custom`, `disabled`, `inherit`. Needs engine version 4.5.3 or 4.5.7.",
+				MarkdownDescription: "Whether one migration uses several connections. One of `auto`, `auto_parallel`, `custom`, `disabled`, `inherit`. Needs engine version 4.5.3 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"auto",
@@ -474,6 +474,6 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A cluster, which is a group of like hosts between which VMs migrate. It can be destroyed only when it has no hosts, VMs, templates or pools.",
+		MarkdownDescription: "A cluster, which is a group of similar hosts between which VMs can migrate. It can be destroyed only when it has no hosts, VMs, templates or pools.",
 	}
 }

@@ -52,7 +52,7 @@ func schemaOfDatacenterDataSource(ctx context.Context) schema.Schema {
 			},
 			"compatibility_version": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The level of features, such as `\"4.7\"`, which none of its clusters may be below. The engine's newest unless set.",
+				MarkdownDescription: "The compatibility level, such as `\"4.7\"`. No cluster in the data center may have a lower level. The default is the engine's newest level.",
 			},
 			"description": schema.StringAttribute{
 				Computed:            true,

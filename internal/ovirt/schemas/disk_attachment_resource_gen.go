@@ -61,12 +61,12 @@ func schemaOfDiskAttachmentResource(ctx context.Context) schema.Schema {
 			"active": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the disk is plugged in. A new attachment is not, unless this is `true`.",
+				MarkdownDescription: "Whether the disk is plugged in. A new attachment is unplugged unless you set this to `true`.",
 			},
 			"bootable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM boots from this disk. Only one disk of a VM can say so.",
+				MarkdownDescription: "Whether the VM boots from this disk. Only one disk of a VM can be bootable.",
 			},
 			"disk_id": schema.StringAttribute{
 				Required:            true,
@@ -136,6 +136,6 @@ func schemaOfDiskAttachmentResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Attaches a disk to a VM whose `ovirt_vm` leaves `disks` out. Destroying it detaches the disk and keeps it. On a running VM, any change but to `active` unplugs the disk for a moment, and the plan warns of that.",
+		MarkdownDescription: "Attaches a disk to a VM. Use it only if the `ovirt_vm` does not set `disks`. Destroying it detaches the disk and keeps it. On a running VM, changing any attribute other than `active` unplugs the disk for a moment, and the plan warns of that.",
 	}
 }

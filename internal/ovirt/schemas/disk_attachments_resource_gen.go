@@ -67,7 +67,7 @@ func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 			"detach_unmanaged": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether every disk that no block lists is detached, the template's too. Defaults to `false`.",
+				MarkdownDescription: "Whether to detach every disk that no block lists, including those from the template. Defaults to `false`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -76,7 +76,7 @@ func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 			"remove_unmanaged": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether every disk that no block lists is **deleted**, the template's too. One that another VM has is only detached. Defaults to `false`.",
+				MarkdownDescription: "Whether to **delete** every disk that no block lists, including those from the template. A disk that is also attached to another VM is only detached. Defaults to `false`.",
 			},
 			"vm_id": schema.StringAttribute{
 				Required:            true,
@@ -90,12 +90,12 @@ func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 						"active": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the disk is plugged in. A new attachment is not, unless this is `true`.",
+							MarkdownDescription: "Whether the disk is plugged in. A new attachment is unplugged unless you set this to `true`.",
 						},
 						"bootable": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the VM boots from this disk. Only one disk of a VM can say so.",
+							MarkdownDescription: "Whether the VM boots from this disk. Only one disk of a VM can be bootable.",
 						},
 						"disk_id": schema.StringAttribute{
 							Required:            true,
@@ -144,6 +144,6 @@ func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Attaches several disks to a VM whose `ovirt_vm` leaves `disks` out. Removing a block, or destroying the resource, detaches those disks and keeps them. After an import, the first apply takes up the listed attachments without a write.",
+		MarkdownDescription: "Attaches several disks to a VM. Use it only if the `ovirt_vm` does not set `disks`. Removing a block, or destroying the resource, detaches those disks and keeps them. After an import, the first apply records the listed attachments in state and writes nothing to the engine.",
 	}
 }

@@ -85,7 +85,7 @@ func schemaOfDiskDataSource(ctx context.Context) schema.Schema {
 			},
 			"lun_id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The id of the LUN, for a disk that is one.",
+				MarkdownDescription: "The id of the LUN, for a direct LUN.",
 			},
 			"propagate_errors": schema.BoolAttribute{
 				Computed:            true,
@@ -97,7 +97,7 @@ func schemaOfDiskDataSource(ctx context.Context) schema.Schema {
 			},
 			"shareable": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether several VMs may have the disk at once. It must be `raw`.",
+				MarkdownDescription: "Whether the disk may be attached to several VMs at once. A shareable disk must be `raw`.",
 			},
 			"size": schema.StringAttribute{
 				Computed:            true,
@@ -105,7 +105,7 @@ func schemaOfDiskDataSource(ctx context.Context) schema.Schema {
 			},
 			"sparse": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether space is taken only as it is written. Block storage takes `cow` with `true` and `raw` with `false`.",
+				MarkdownDescription: "Whether storage is allocated only as the guest writes. Block storage needs `true` for `cow` and `false` for `raw`.",
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,

@@ -112,7 +112,7 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 			},
 			"format": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "How the disk is stored. `cow` is qcow2. A snapshot, which makes every disk read as `cow`, causes no diff. One of `cow`, `raw`. A change replaces the resource.",
+				MarkdownDescription: "The disk's format. `cow` is qcow2. A snapshot makes the engine report every disk as `cow`, but that causes no diff. One of `cow`, `raw`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"cow",
@@ -137,7 +137,7 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 			"shareable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether several VMs may have the disk at once. It must be `raw`.",
+				MarkdownDescription: "Whether the disk may be attached to several VMs at once. A shareable disk must be `raw`.",
 			},
 			"size": schema.Int64Attribute{
 				Computed:            true,
@@ -146,12 +146,12 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 			"source_file": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The path of the file. Its content is not watched. A qcow2 file needs `format = \"cow\"`. After an import it is only recorded. A change replaces the resource. Required, unless the resource was imported.",
+				MarkdownDescription: "The path of the file. Changes to the file's content are not detected. A qcow2 file needs `format = \"cow\"`. For an imported disk, the value is only recorded in state. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"sparse": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether space is taken only as it is written. Block storage takes `cow` with `true` and `raw` with `false`. A change replaces the resource.",
+				MarkdownDescription: "Whether storage is allocated only as the guest writes. Block storage needs `true` for `cow` and `false` for `raw`. A change replaces the resource.",
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,

@@ -55,7 +55,7 @@ func schemaOfDiskResizeResource(ctx context.Context) schema.Schema {
 			},
 			"size": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The least size, in bytes or as text such as `50GiB`.",
+				MarkdownDescription: "The minimum size, in bytes or as text such as `50GiB`.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -122,7 +122,7 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			"format": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How the disk is stored. `cow` is qcow2. A snapshot, which makes every disk read as `cow`, causes no diff. One of `cow`, `raw`. A change replaces the resource.",
+				MarkdownDescription: "The disk's format. `cow` is qcow2. A snapshot makes the engine report every disk as `cow`, but that causes no diff. One of `cow`, `raw`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"cow",
@@ -141,7 +141,7 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			"lun_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the LUN, for a disk that is one. A change replaces the resource.",
+				MarkdownDescription: "The id of the LUN, for a direct LUN. A change replaces the resource.",
 			},
 			"lun_port": schema.Int64Attribute{
 				Optional:            true,
@@ -167,17 +167,17 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			"shareable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether several VMs may have the disk at once. It must be `raw`.",
+				MarkdownDescription: "Whether the disk may be attached to several VMs at once. A shareable disk must be `raw`.",
 			},
 			"size": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The least size, in bytes or as text such as `50GiB`. A larger value grows the disk; a disk that someone grew is accepted.",
+				MarkdownDescription: "The minimum size, in bytes or as text such as `50GiB`. Raising it grows the disk. If someone has grown the disk further, that causes no diff.",
 			},
 			"sparse": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether space is taken only as it is written. Block storage takes `cow` with `true` and `raw` with `false`. A change replaces the resource.",
+				MarkdownDescription: "Whether storage is allocated only as the guest writes. Block storage needs `true` for `cow` and `false` for `raw`. A change replaces the resource.",
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,
@@ -221,6 +221,6 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format` and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`. Another `storage_domain_id` moves an image with its data. An edit that would empty it, such as another `format`, fails the plan. A destroy fails if the disk is attached to a VM that its plan did not name.",
+		MarkdownDescription: "A standalone disk, which outlives the VMs that it is attached to. It is either an image or a direct LUN. An image has `size`, `format` and `storage_domain_id`, and its data is deleted with the resource. A direct LUN has `lun_id`. Changing `storage_domain_id` moves an image with its data. An edit that would lose the data, such as changing `format`, fails the plan. A destroy fails if the disk is attached to a VM that its plan did not name.",
 	}
 }

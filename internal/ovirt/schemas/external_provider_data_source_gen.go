@@ -99,7 +99,7 @@ func schemaOfExternalProviderDataSource(ctx context.Context) schema.Schema {
 			},
 			"auto_sync": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether the engine takes over the service's networks by itself. Only for `network`.",
+				MarkdownDescription: "Whether the engine imports the service's networks automatically. Only for `network`.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Computed:            true,

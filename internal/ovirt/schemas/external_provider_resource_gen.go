@@ -116,7 +116,7 @@ func schemaOfExternalProviderResource(ctx context.Context) schema.Schema {
 			"auto_sync": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the engine takes over the service's networks by itself. Only for `network`.",
+				MarkdownDescription: "Whether the engine imports the service's networks automatically. Only for `network`.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,

@@ -61,7 +61,7 @@ func schemaOfGroupDataSource(ctx context.Context) schema.Schema {
 			},
 			"namespace": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The part of the directory that holds the entry, where names repeat.",
+				MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts.",
 			},
 		},
 		MarkdownDescription: "Looks up one existing group. It fails when none or several match.",

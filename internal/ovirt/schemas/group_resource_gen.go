@@ -74,7 +74,7 @@ func schemaOfGroupResource(ctx context.Context) schema.Schema {
 			"namespace": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The part of the directory that holds the entry, where names repeat. A change replaces the resource.",
+				MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts. A change replaces the resource.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -80,7 +80,7 @@ func schemaOfGroupsDataSource(ctx context.Context) schema.Schema {
 						},
 						"namespace": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The part of the directory that holds the entry, where names repeat.",
+							MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts.",
 						},
 					},
 				},

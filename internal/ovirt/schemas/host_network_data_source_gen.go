@@ -66,7 +66,7 @@ func schemaOfHostNetworkDataSource(ctx context.Context) schema.Schema {
 			"bond_slaves": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The interfaces that make up the bond named by `interface`. The bond is made if need be, and dissolved when this network is the last to leave it.",
+				MarkdownDescription: "The interfaces that make up the bond named by `interface`. The bond is created if it does not exist, and removed when its last network is removed.",
 			},
 			"boot_protocol": schema.StringAttribute{
 				Computed:            true,

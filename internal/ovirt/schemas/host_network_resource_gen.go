@@ -79,7 +79,7 @@ func schemaOfHostNetworkResource(ctx context.Context) schema.Schema {
 			"bond_slaves": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "The interfaces that make up the bond named by `interface`. The bond is made if need be, and dissolved when this network is the last to leave it.",
+				MarkdownDescription: "The interfaces that make up the bond named by `interface`. The bond is created if it does not exist, and removed when its last network is removed.",
 			},
 			"boot_protocol": schema.StringAttribute{
 				Optional:            true,
@@ -192,6 +192,6 @@ func schemaOfHostNetworkResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Puts a network on an interface or a bond of a host. The engine undoes any change after which it cannot reach the host, and saves the others for the next boot. A host has its management network from its installation on; import that to change it.",
+		MarkdownDescription: "Puts a network on an interface or a bond of a host. If the engine cannot reach the host after a change, it undoes the change. Otherwise it saves the change so that it survives a reboot. A host gets its management network when it is installed, so import that one if you want to change it.",
 	}
 }

@@ -55,7 +55,7 @@ func schemaOfHostPmDataSource(ctx context.Context) schema.Schema {
 			},
 			"enabled": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether the engine uses the host's agents. It is one switch for the host, so all its agents must agree.",
+				MarkdownDescription: "Whether the engine uses the host's fence agents. This is a single setting of the host, so give all its agents the same value.",
 			},
 			"encrypt_options": schema.BoolAttribute{
 				Computed:            true,
@@ -77,7 +77,7 @@ func schemaOfHostPmDataSource(ctx context.Context) schema.Schema {
 			},
 			"order": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The agent's turn among the host's. Agents with the same number are used together.",
+				MarkdownDescription: "The order in which the engine tries the host's agents. Agents with the same number are used together.",
 			},
 			"port": schema.Int64Attribute{
 				Computed:            true,

@@ -69,7 +69,7 @@ func schemaOfHostPmResource(ctx context.Context) schema.Schema {
 			"enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the engine uses the host's agents. It is one switch for the host, so all its agents must agree. Defaults to `true`.",
+				MarkdownDescription: "Whether the engine uses the host's fence agents. This is a single setting of the host, so give all its agents the same value. Defaults to `true`.",
 			},
 			"encrypt_options": schema.BoolAttribute{
 				Optional:            true,
@@ -93,7 +93,7 @@ func schemaOfHostPmResource(ctx context.Context) schema.Schema {
 			"order": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The agent's turn among the host's. Agents with the same number are used together. Defaults to `1`.",
+				MarkdownDescription: "The order in which the engine tries the host's agents. Agents with the same number are used together. Defaults to `1`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -153,6 +153,6 @@ func schemaOfHostPmResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A fence agent, through which the engine switches a host off and on. Destroying a host's last one turns its power management off.",
+		MarkdownDescription: "A fence agent, through which the engine switches a host off and on. Destroying a host's last fence agent turns the host's power management off.",
 	}
 }

@@ -82,7 +82,7 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 			},
 			"cluster_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The id of the cluster. A change takes the host through maintenance.",
+				MarkdownDescription: "The id of the cluster. To change it, the provider temporarily puts the host into maintenance.",
 			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
@@ -152,11 +152,11 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 			},
 			"reboot": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether the installation ends with a reboot, as it does unless this is `false`.",
+				MarkdownDescription: "Whether the installation ends with a reboot. It does unless you set this to `false`.",
 			},
 			"reinstallation_required": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether a change waits for the host to be installed again.",
+				MarkdownDescription: "Whether the host must be reinstalled for a change to take effect.",
 			},
 			"root_password": schema.StringAttribute{
 				Optional:            true,
@@ -176,7 +176,7 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 			"spm_priority": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How gladly the host becomes the storage pool manager, up to 10, or -1 for never.",
+				MarkdownDescription: "The host's priority for becoming the storage pool manager, up to 10. With -1 it never does.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -205,7 +205,7 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 			},
 			"update_available": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether newer packages are to be had.",
+				MarkdownDescription: "Whether package updates are available.",
 			},
 			"vgpu_placement": schema.StringAttribute{
 				Optional:            true,
@@ -242,6 +242,6 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A host. Creating it has the engine log in by SSH, install the machine and reboot it. Destroying it migrates its VMs away and removes it from the engine; the machine keeps running.",
+		MarkdownDescription: "A host. When you create it, the engine logs in by SSH, installs the machine and reboots it. Destroying it migrates its VMs away and removes it from the engine, but the machine keeps running.",
 	}
 }

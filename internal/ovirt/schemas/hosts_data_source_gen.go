@@ -107,7 +107,7 @@ func schemaOfHostsDataSource(ctx context.Context) schema.Schema {
 						},
 						"cluster_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the cluster. A change takes the host through maintenance.",
+							MarkdownDescription: "The id of the cluster. To change it, the provider temporarily puts the host into maintenance.",
 						},
 						"comment": schema.StringAttribute{
 							Computed:            true,
@@ -163,11 +163,11 @@ func schemaOfHostsDataSource(ctx context.Context) schema.Schema {
 						},
 						"reinstallation_required": schema.BoolAttribute{
 							Computed:            true,
-							MarkdownDescription: "Whether a change waits for the host to be installed again.",
+							MarkdownDescription: "Whether the host must be reinstalled for a change to take effect.",
 						},
 						"spm_priority": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "How gladly the host becomes the storage pool manager, up to 10, or -1 for never.",
+							MarkdownDescription: "The host's priority for becoming the storage pool manager, up to 10. With -1 it never does.",
 						},
 						"ssh_port": schema.Int64Attribute{
 							Computed:            true,
@@ -179,7 +179,7 @@ func schemaOfHostsDataSource(ctx context.Context) schema.Schema {
 						},
 						"update_available": schema.BoolAttribute{
 							Computed:            true,
-							MarkdownDescription: "Whether newer packages are to be had.",
+							MarkdownDescription: "Whether package updates are available.",
 						},
 						"vgpu_placement": schema.StringAttribute{
 							Computed:            true,

@@ -210,6 +210,6 @@ func schemaOfInstanceTypeResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An instance type, which is a named size of VM. VMs that use it take over its settings.",
+		MarkdownDescription: "An instance type, which is a named hardware configuration. VMs that use it inherit its settings.",
 	}
 }

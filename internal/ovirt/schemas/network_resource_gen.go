@@ -122,7 +122,7 @@ func schemaOfNetworkResource(ctx context.Context) schema.Schema {
 			},
 			"profile_required": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether a new network gets a vNIC profile of its own name, as it does unless this is `false`.",
+				MarkdownDescription: "Whether a new network gets a vNIC profile of the same name. It does unless you set this to `false`.",
 			},
 			"qos_id": schema.StringAttribute{
 				Optional:            true,
@@ -137,7 +137,7 @@ func schemaOfNetworkResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, as a new one is, or `[]` for one that only hosts use. Changing to `[]` deletes its vNIC profiles. One of `vm`.",
+				MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, which is the default for a new network, or `[]` for one that only hosts use. Changing to `[]` deletes the network's vNIC profiles. One of `vm`.",
 			},
 			"vdsm_name": schema.StringAttribute{
 				Computed:            true,

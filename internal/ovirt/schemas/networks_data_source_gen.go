@@ -150,7 +150,7 @@ func schemaOfNetworksDataSource(ctx context.Context) schema.Schema {
 						"usages": schema.SetAttribute{
 							ElementType:         types.StringType,
 							Computed:            true,
-							MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, as a new one is, or `[]` for one that only hosts use. Changing to `[]` deletes its vNIC profiles.",
+							MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, which is the default for a new network, or `[]` for one that only hosts use. Changing to `[]` deletes the network's vNIC profiles.",
 						},
 						"vdsm_name": schema.StringAttribute{
 							Computed:            true,

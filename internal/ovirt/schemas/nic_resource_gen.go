@@ -128,6 +128,6 @@ func schemaOfNICResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A network interface of a VM whose `ovirt_vm` leaves `nics` out. On a running VM, a change of `mac` or `interface` unplugs it for a moment.",
+		MarkdownDescription: "A network interface of a VM. Use it only if the `ovirt_vm` does not set `nics`. On a running VM, changing `mac` or `interface` unplugs the interface for a moment.",
 	}
 }

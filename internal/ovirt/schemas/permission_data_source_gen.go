@@ -148,22 +148,22 @@ func schemaOfPermissionDataSource(ctx context.Context) schema.Schema {
 			"cluster_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the cluster on which the role holds.",
+				MarkdownDescription: "The id of the cluster to which the role applies.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the data center on which the role holds, or that has the quota.",
+				MarkdownDescription: "The id of the data center to which the role applies, or that has the quota.",
 			},
 			"disk_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the disk on which the role holds.",
+				MarkdownDescription: "The id of the disk to which the role applies.",
 			},
 			"disk_profile_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the disk profile on which the role holds.",
+				MarkdownDescription: "The id of the disk profile to which the role applies.",
 			},
 			"group_id": schema.StringAttribute{
 				Optional:            true,
@@ -173,7 +173,7 @@ func schemaOfPermissionDataSource(ctx context.Context) schema.Schema {
 			"host_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the host on which the role holds.",
+				MarkdownDescription: "The id of the host to which the role applies.",
 			},
 			"id": schema.StringAttribute{
 				Optional:            true,
@@ -183,17 +183,17 @@ func schemaOfPermissionDataSource(ctx context.Context) schema.Schema {
 			"mac_pool_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the MAC pool on which the role holds.",
+				MarkdownDescription: "The id of the MAC pool to which the role applies.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the network on which the role holds.",
+				MarkdownDescription: "The id of the network to which the role applies.",
 			},
 			"quota_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the quota on which the role holds. Set `data_center_id` too.",
+				MarkdownDescription: "The id of the quota to which the role applies. Set `data_center_id` too.",
 			},
 			"role_id": schema.StringAttribute{
 				Optional:            true,
@@ -203,12 +203,12 @@ func schemaOfPermissionDataSource(ctx context.Context) schema.Schema {
 			"storage_domain_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the storage domain on which the role holds.",
+				MarkdownDescription: "The id of the storage domain to which the role applies.",
 			},
 			"template_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the template on which the role holds.",
+				MarkdownDescription: "The id of the template to which the role applies.",
 			},
 			"user_id": schema.StringAttribute{
 				Optional:            true,
@@ -218,17 +218,17 @@ func schemaOfPermissionDataSource(ctx context.Context) schema.Schema {
 			"vm_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the VM on which the role holds.",
+				MarkdownDescription: "The id of the VM to which the role applies.",
 			},
 			"vm_pool_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the VM pool on which the role holds.",
+				MarkdownDescription: "The id of the VM pool to which the role applies.",
 			},
 			"vnic_profile_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the vNIC profile on which the role holds.",
+				MarkdownDescription: "The id of the vNIC profile to which the role applies.",
 			},
 		},
 		MarkdownDescription: "Looks up one permission of an object, or of the system when no object is named. The engine shows inherited permissions as the object's own.",

@@ -156,19 +156,19 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"cluster_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the cluster on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the cluster to which the role applies. A change replaces the resource.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the data center on which the role holds, or that has the quota. A change replaces the resource.",
+				MarkdownDescription: "The id of the data center to which the role applies, or that has the quota. A change replaces the resource.",
 			},
 			"disk_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the disk on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the disk to which the role applies. A change replaces the resource.",
 			},
 			"disk_profile_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the disk profile on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the disk profile to which the role applies. A change replaces the resource.",
 			},
 			"group_id": schema.StringAttribute{
 				Optional:            true,
@@ -176,7 +176,7 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 			},
 			"host_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the host on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the host to which the role applies. A change replaces the resource.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -184,15 +184,15 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 			},
 			"mac_pool_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the MAC pool on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the MAC pool to which the role applies. A change replaces the resource.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the network on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the network to which the role applies. A change replaces the resource.",
 			},
 			"quota_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the quota on which the role holds. Set `data_center_id` too. A change replaces the resource.",
+				MarkdownDescription: "The id of the quota to which the role applies. Set `data_center_id` too. A change replaces the resource.",
 			},
 			"role_id": schema.StringAttribute{
 				Required:            true,
@@ -200,11 +200,11 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 			},
 			"storage_domain_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the storage domain on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the storage domain to which the role applies. A change replaces the resource.",
 			},
 			"template_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the template on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the template to which the role applies. A change replaces the resource.",
 			},
 			"user_id": schema.StringAttribute{
 				Optional:            true,
@@ -212,15 +212,15 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 			},
 			"vm_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the VM on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the VM to which the role applies. A change replaces the resource.",
 			},
 			"vm_pool_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the VM pool on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the VM pool to which the role applies. A change replaces the resource.",
 			},
 			"vnic_profile_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the vNIC profile on which the role holds. A change replaces the resource.",
+				MarkdownDescription: "The id of the vNIC profile to which the role applies. A change replaces the resource.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -246,6 +246,6 @@ func schemaOfPermissionResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Gives a user or a group a role on one object, and on all that is inside it. Name the object by one of the ids; **with none, the role holds for the whole system**. A permission that exists already must be imported. Those that the object inherits are never touched.",
+		MarkdownDescription: "Gives a user or a group a role on one object, and on everything inside that object. Name the object by setting one of the id attributes. **If you set none, the role applies to the whole system.** If the permission already exists, you must import it. The provider never changes permissions that the object inherits.",
 	}
 }

@@ -227,19 +227,19 @@ func schemaOfPermissionsDataSource(ctx context.Context) schema.Schema {
 					Attributes: map[string]schema.Attribute{
 						"cluster_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the cluster on which the role holds.",
+							MarkdownDescription: "The id of the cluster to which the role applies.",
 						},
 						"data_center_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the data center on which the role holds, or that has the quota.",
+							MarkdownDescription: "The id of the data center to which the role applies, or that has the quota.",
 						},
 						"disk_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the disk on which the role holds.",
+							MarkdownDescription: "The id of the disk to which the role applies.",
 						},
 						"disk_profile_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the disk profile on which the role holds.",
+							MarkdownDescription: "The id of the disk profile to which the role applies.",
 						},
 						"group_id": schema.StringAttribute{
 							Computed:            true,
@@ -247,7 +247,7 @@ func schemaOfPermissionsDataSource(ctx context.Context) schema.Schema {
 						},
 						"host_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the host on which the role holds.",
+							MarkdownDescription: "The id of the host to which the role applies.",
 						},
 						"id": schema.StringAttribute{
 							Computed:            true,
@@ -255,15 +255,15 @@ func schemaOfPermissionsDataSource(ctx context.Context) schema.Schema {
 						},
 						"mac_pool_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the MAC pool on which the role holds.",
+							MarkdownDescription: "The id of the MAC pool to which the role applies.",
 						},
 						"network_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the network on which the role holds.",
+							MarkdownDescription: "The id of the network to which the role applies.",
 						},
 						"quota_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the quota on which the role holds. Set `data_center_id` too.",
+							MarkdownDescription: "The id of the quota to which the role applies. Set `data_center_id` too.",
 						},
 						"role_id": schema.StringAttribute{
 							Computed:            true,
@@ -271,11 +271,11 @@ func schemaOfPermissionsDataSource(ctx context.Context) schema.Schema {
 						},
 						"storage_domain_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the storage domain on which the role holds.",
+							MarkdownDescription: "The id of the storage domain to which the role applies.",
 						},
 						"template_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the template on which the role holds.",
+							MarkdownDescription: "The id of the template to which the role applies.",
 						},
 						"user_id": schema.StringAttribute{
 							Computed:            true,
@@ -283,15 +283,15 @@ func schemaOfPermissionsDataSource(ctx context.Context) schema.Schema {
 						},
 						"vm_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the VM on which the role holds.",
+							MarkdownDescription: "The id of the VM to which the role applies.",
 						},
 						"vm_pool_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the VM pool on which the role holds.",
+							MarkdownDescription: "The id of the VM pool to which the role applies.",
 						},
 						"vnic_profile_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the vNIC profile on which the role holds.",
+							MarkdownDescription: "The id of the vNIC profile to which the role applies.",
 						},
 					},
 				},

@@ -75,7 +75,7 @@ func schemaOfQosDataSource(ctx context.Context) schema.Schema {
 			},
 			"inbound_average": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate to the VM in Mbit/s. Average, peak and burst go together.",
+				MarkdownDescription: "For `network`, the sustained rate to the VM in Mbit/s. Set the average, peak and burst together.",
 			},
 			"inbound_burst": schema.Int64Attribute{
 				Computed:            true,
@@ -87,7 +87,7 @@ func schemaOfQosDataSource(ctx context.Context) schema.Schema {
 			},
 			"max_iops": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "For `storage`, operations a second, or 0 for no limit. It excludes the limits on reads and writes.",
+				MarkdownDescription: "For `storage`, the limit on operations per second, or 0 for no limit. It cannot be combined with the separate limits on reads and writes.",
 			},
 			"max_read_iops": schema.Int64Attribute{
 				Computed:            true,
@@ -99,7 +99,7 @@ func schemaOfQosDataSource(ctx context.Context) schema.Schema {
 			},
 			"max_throughput": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "For `storage`, MB/s, or 0 for no limit. It excludes the limits on reads and writes.",
+				MarkdownDescription: "For `storage`, the limit in MB/s, or 0 for no limit. It cannot be combined with the separate limits on reads and writes.",
 			},
 			"max_write_iops": schema.Int64Attribute{
 				Computed:            true,
@@ -116,11 +116,11 @@ func schemaOfQosDataSource(ctx context.Context) schema.Schema {
 			},
 			"outbound_average": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate from the VM in Mbit/s. Average, peak and burst go together.",
+				MarkdownDescription: "For `network`, the sustained rate from the VM in Mbit/s. Set the average, peak and burst together.",
 			},
 			"outbound_average_linkshare": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "For `hostnetwork`, which needs it, the network's weight among those on one link.",
+				MarkdownDescription: "The network's weight among the networks that share a link. It is required for `hostnetwork`.",
 			},
 			"outbound_average_realtime": schema.Int64Attribute{
 				Computed:            true,

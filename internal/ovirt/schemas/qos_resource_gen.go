@@ -91,7 +91,7 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"inbound_average": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate to the VM in Mbit/s. Average, peak and burst go together. Needs `type = \"network\"`.",
+				MarkdownDescription: "For `network`, the sustained rate to the VM in Mbit/s. Set the average, peak and burst together. Needs `type = \"network\"`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -115,7 +115,7 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"max_iops": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, operations a second, or 0 for no limit. It excludes the limits on reads and writes. Needs `type = \"storage\"`.",
+				MarkdownDescription: "For `storage`, the limit on operations per second, or 0 for no limit. It cannot be combined with the separate limits on reads and writes. Needs `type = \"storage\"`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -139,7 +139,7 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"max_throughput": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, MB/s, or 0 for no limit. It excludes the limits on reads and writes. Needs `type = \"storage\"`.",
+				MarkdownDescription: "For `storage`, the limit in MB/s, or 0 for no limit. It cannot be combined with the separate limits on reads and writes. Needs `type = \"storage\"`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -167,7 +167,7 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"outbound_average": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate from the VM in Mbit/s. Average, peak and burst go together. Needs `type = \"network\"`.",
+				MarkdownDescription: "For `network`, the sustained rate from the VM in Mbit/s. Set the average, peak and burst together. Needs `type = \"network\"`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -175,7 +175,7 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"outbound_average_linkshare": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `hostnetwork`, which needs it, the network's weight among those on one link. Needs `type = \"hostnetwork\"`.",
+				MarkdownDescription: "The network's weight among the networks that share a link. It is required for `hostnetwork`. Needs `type = \"hostnetwork\"`.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},

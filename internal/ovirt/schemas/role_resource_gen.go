@@ -67,7 +67,7 @@ func schemaOfRoleResource(ctx context.Context) schema.Schema {
 			},
 			"mutable": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether the role can be changed, as the built-in ones cannot.",
+				MarkdownDescription: "Whether the role can be changed. Built-in roles cannot.",
 			},
 			"name": schema.StringAttribute{
 				Required:            true,

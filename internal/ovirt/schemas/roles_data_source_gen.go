@@ -83,7 +83,7 @@ func schemaOfRolesDataSource(ctx context.Context) schema.Schema {
 						},
 						"mutable": schema.BoolAttribute{
 							Computed:            true,
-							MarkdownDescription: "Whether the role can be changed, as the built-in ones cannot.",
+							MarkdownDescription: "Whether the role can be changed. Built-in roles cannot.",
 						},
 						"name": schema.StringAttribute{
 							Computed:            true,

@@ -78,7 +78,7 @@ func schemaOfSnapshotResource(ctx context.Context) schema.Schema {
 			},
 			"persist_memorystate": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether a running VM's memory is saved too, as it is unless this is `false`. The VM pauses meanwhile. A change replaces the resource.",
+				MarkdownDescription: "Whether a running VM's memory is saved too. It is unless you set this to `false`. The VM is paused while its memory is saved. A change replaces the resource.",
 			},
 			"snapshot_status": schema.StringAttribute{
 				Computed:            true,

@@ -80,7 +80,7 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 			"mount_options": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Further options for the mount, with commas between them. Needs `type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
+				MarkdownDescription: "Further options for the mount, separated by commas. Needs `type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
 			},
 			"nfs_retrans": schema.Int64Attribute{
 				Optional:            true,
@@ -197,6 +197,6 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "How hosts reach a file share or an iSCSI target. A storage domain makes its own; import that one to follow a server that moved.",
+		MarkdownDescription: "Describes how hosts reach a file share or an iSCSI target. A storage domain creates its own connection. If its server moves, import that connection and edit it.",
 	}
 }

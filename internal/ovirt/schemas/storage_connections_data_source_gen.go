@@ -96,7 +96,7 @@ func schemaOfStorageConnectionsDataSource(ctx context.Context) schema.Schema {
 						},
 						"mount_options": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "Further options for the mount, with commas between them.",
+							MarkdownDescription: "Further options for the mount, separated by commas.",
 						},
 						"nfs_retrans": schema.Int64Attribute{
 							Computed:            true,

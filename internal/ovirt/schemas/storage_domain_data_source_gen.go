@@ -81,11 +81,11 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 			},
 			"committed": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The space that disks were promised, in bytes.",
+				MarkdownDescription: "The total space that has been promised to disks, in bytes.",
 			},
 			"critical_space_action_blocker": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The free space in GiB below which the engine refuses to take more.",
+				MarkdownDescription: "The free space in GiB below which the engine refuses operations that need more space.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,
@@ -108,7 +108,7 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 			"lun_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding one extends the domain; none can be removed.",
+				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding a LUN extends the domain. LUNs cannot be removed.",
 			},
 			"maintenance": schema.BoolAttribute{
 				Computed:            true,
@@ -116,7 +116,7 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 			},
 			"master": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether it holds the data center's own records.",
+				MarkdownDescription: "Whether this is the master domain, which holds the data center's metadata.",
 			},
 			"name": schema.StringAttribute{
 				Optional:            true,
@@ -137,7 +137,7 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 			},
 			"storage_mount_options": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "Further options for the mount, with commas between them. A change needs `maintenance`.",
+				MarkdownDescription: "Further options for the mount, separated by commas. A change needs `maintenance`.",
 			},
 			"storage_nfs_retrans": schema.Int64Attribute{
 				Computed:            true,

@@ -103,12 +103,12 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			},
 			"committed": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The space that disks were promised, in bytes.",
+				MarkdownDescription: "The total space that has been promised to disks, in bytes.",
 			},
 			"critical_space_action_blocker": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The free space in GiB below which the engine refuses to take more.",
+				MarkdownDescription: "The free space in GiB below which the engine refuses operations that need more space.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -130,12 +130,12 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"force_detach": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the domain may leave its data center while it holds disks. The engine then forgets those, with their VMs and templates; their data stays. Defaults to `false`.",
+				MarkdownDescription: "Whether the domain may be detached from its data center while it holds disks. The engine then forgets those disks, with their VMs and templates, but their data stays on the storage. Defaults to `false`.",
 			},
 			"format": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether destroying the domain **erases all data on it**. It must be applied before the destroy. Defaults to `false`.",
+				MarkdownDescription: "Whether destroying the domain **erases all data on it**. Apply this setting before you destroy the domain. Defaults to `false`.",
 			},
 			"host_id": schema.StringAttribute{
 				Optional:            true,
@@ -149,7 +149,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding one extends the domain; none can be removed. Needs `storage_type = \"iscsi\" or \"fcp\"`.",
+				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding a LUN extends the domain. LUNs cannot be removed. Needs `storage_type = \"iscsi\" or \"fcp\"`.",
 			},
 			"maintenance": schema.BoolAttribute{
 				Optional:            true,
@@ -158,7 +158,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			},
 			"master": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether it holds the data center's own records.",
+				MarkdownDescription: "Whether this is the master domain, which holds the data center's metadata.",
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
@@ -180,7 +180,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"storage_mount_options": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Further options for the mount, with commas between them. A change needs `maintenance`. Needs `storage_type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
+				MarkdownDescription: "Further options for the mount, separated by commas. A change needs `maintenance`. Needs `storage_type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
 			},
 			"storage_nfs_retrans": schema.Int64Attribute{
 				Optional:            true,
@@ -332,6 +332,6 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A storage domain, attached to a data center and activated. Destroying it leaves its data on the storage unless `format` is set, and a share that holds a domain already is imported as it is. A data center's first domain, and its last, must be of type `data`: give the others a `depends_on`.",
+		MarkdownDescription: "A storage domain, attached to a data center and activated. Destroying it leaves its data on the storage, unless `format` is set. If the share already holds a domain, that domain is imported unchanged. The first domain that is attached to a data center, and the last that is detached, must be of type `data`. So give domains of other types a `depends_on` that names a data domain.",
 	}
 }

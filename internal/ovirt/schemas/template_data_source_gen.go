@@ -144,9 +144,9 @@ func schemaOfTemplateDataSource(ctx context.Context) schema.Schema {
 			},
 			"vm_type": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "What the machine is tuned for.",
+				MarkdownDescription: "The kind of workload that the engine tunes the VM for.",
 			},
 		},
-		MarkdownDescription: "Looks up one template. A name means the base version, so that publishing another version changes no plan, unless `version_number` or `most_recent` is set.",
+		MarkdownDescription: "Looks up one template. By default a name selects the base version, so publishing a new version does not change any plan. Set `version_number` or `most_recent` to select another version.",
 	}
 }

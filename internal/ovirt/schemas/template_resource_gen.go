@@ -159,7 +159,7 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The template's name. A version has the name of its base template, so give that.",
+				MarkdownDescription: "The template's name. For a new version of a template, give the name of the base template.",
 			},
 			"os_type": schema.StringAttribute{
 				Optional:            true,
@@ -168,7 +168,7 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 			},
 			"seal": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether host keys and other marks of one machine are removed from the copy. Linux only. A change replaces the resource.",
+				MarkdownDescription: "Whether host keys and other machine-specific data are removed from the copy. This works only for Linux. A change replaces the resource.",
 			},
 			"stateless": schema.BoolAttribute{
 				Optional:            true,
@@ -191,12 +191,12 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 			"vm_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the VM to copy, which must be stopped. After an import it is only recorded. A change replaces the resource. Required, unless the resource was imported.",
+				MarkdownDescription: "The id of the VM to copy, which must be stopped. For an imported template, the value is only recorded in state. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"vm_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What the machine is tuned for. One of `desktop`, `high_performance`, `server`.",
+				MarkdownDescription: "The kind of workload that the engine tunes the VM for. One of `desktop`, `high_performance`, `server`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"desktop",

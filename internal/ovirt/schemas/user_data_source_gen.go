@@ -71,7 +71,7 @@ func schemaOfUserDataSource(ctx context.Context) schema.Schema {
 			},
 			"namespace": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The part of the directory that holds the entry, where names repeat.",
+				MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts.",
 			},
 			"principal": schema.StringAttribute{
 				Computed:            true,
@@ -80,7 +80,7 @@ func schemaOfUserDataSource(ctx context.Context) schema.Schema {
 			"user_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The account, `@` and the name of the directory's authorization provider, as in `operator@internal-authz`.",
+				MarkdownDescription: "The account's name, followed by `@` and the name of the directory's authorization provider, as in `operator@internal-authz`.",
 			},
 		},
 		MarkdownDescription: "Looks up one existing user. It fails when none or several match.",

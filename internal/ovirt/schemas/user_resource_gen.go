@@ -83,7 +83,7 @@ func schemaOfUserResource(ctx context.Context) schema.Schema {
 			"namespace": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The part of the directory that holds the entry, where names repeat. A change replaces the resource.",
+				MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts. A change replaces the resource.",
 			},
 			"principal": schema.StringAttribute{
 				Optional:            true,
@@ -92,7 +92,7 @@ func schemaOfUserResource(ctx context.Context) schema.Schema {
 			},
 			"user_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The account, `@` and the name of the directory's authorization provider, as in `operator@internal-authz`. A change replaces the resource.",
+				MarkdownDescription: "The account's name, followed by `@` and the name of the directory's authorization provider, as in `operator@internal-authz`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^.+@[^@]+$"), ""),
 				},
@@ -121,6 +121,6 @@ func schemaOfUserResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Makes an account of a directory known to the engine, so that it can hold permissions. It makes no account and no password. A user who has logged in is known already, and must be imported.",
+		MarkdownDescription: "Registers an account from a directory with the engine, so that it can hold permissions. It does not create the account or set a password. A user who has logged in is already registered, so you must import that user.",
 	}
 }

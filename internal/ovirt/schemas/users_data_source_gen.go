@@ -99,7 +99,7 @@ func schemaOfUsersDataSource(ctx context.Context) schema.Schema {
 						},
 						"namespace": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The part of the directory that holds the entry, where names repeat.",
+							MarkdownDescription: "The part of the directory that holds the entry. Set it if the name occurs in several parts.",
 						},
 						"principal": schema.StringAttribute{
 							Computed:            true,
@@ -107,7 +107,7 @@ func schemaOfUsersDataSource(ctx context.Context) schema.Schema {
 						},
 						"user_name": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The account, `@` and the name of the directory's authorization provider, as in `operator@internal-authz`.",
+							MarkdownDescription: "The account's name, followed by `@` and the name of the directory's authorization provider, as in `operator@internal-authz`.",
 						},
 					},
 				},

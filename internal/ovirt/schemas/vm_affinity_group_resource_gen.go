@@ -88,6 +88,6 @@ func schemaOfVMAffinityGroupResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Makes a VM a member of an affinity group that leaves `vm_ids` out.",
+		MarkdownDescription: "Adds a VM to an affinity group. Use it only if the `ovirt_affinity_group` does not set `vm_ids`.",
 	}
 }

@@ -50,7 +50,7 @@ func schemaOfVMDisksResizeResource(ctx context.Context) schema.Schema {
 			},
 			"size": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The least size of each disk, in bytes or as text such as `50GiB`.",
+				MarkdownDescription: "The minimum size of each disk, in bytes or as text such as `50GiB`.",
 			},
 			"vm_id": schema.StringAttribute{
 				Required:            true,
@@ -80,6 +80,6 @@ func schemaOfVMDisksResizeResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Grows every disk of a VM. Destroying the resource leaves the disks as they are. The `disks` of `ovirt_vm` can size each one.",
+		MarkdownDescription: "Grows every disk of a VM. Destroying the resource leaves the disks as they are. To size each disk separately, use `disks` in `ovirt_vm`.",
 	}
 }

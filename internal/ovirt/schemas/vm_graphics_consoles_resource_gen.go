@@ -90,6 +90,6 @@ func schemaOfVMGraphicsConsolesResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Keeps a VM headless by removing its graphics consoles. A running VM loses them at its next boot. Destroying the resource adds none back.",
+		MarkdownDescription: "Keeps a VM headless by removing its graphics consoles. A running VM loses them at its next boot. Destroying the resource does not restore them.",
 	}
 }

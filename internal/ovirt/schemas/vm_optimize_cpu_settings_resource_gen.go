@@ -76,6 +76,6 @@ func schemaOfVMOptimizeCPUSettingsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Leave the CPU counts out of its `ovirt_vm`. Destroying the resource turns that off.",
+		MarkdownDescription: "Lets the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Do not set CPU counts in the `ovirt_vm`. Destroying the resource turns this off.",
 	}
 }

@@ -101,7 +101,7 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The name. The VMs are `<name>-1` and so on, or have their number in place of a run of `?`. A change replaces the resource.",
+				MarkdownDescription: "The pool's name. Its VMs are named `<name>-1` and so on. If the name has a run of `?`, the VM's number replaces that instead. A change replaces the resource.",
 			},
 			"prestarted_vms": schema.Int64Attribute{
 				Optional:            true,
@@ -114,7 +114,7 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 			"size": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
+				MarkdownDescription: "The number of VMs. It can only grow, and it causes no diff if someone has grown the pool further. To shrink a pool, detach VMs from it on the engine and lower this number to match.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -168,6 +168,6 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A pool of like VMs that users borrow. The engine makes the VMs, and **deletes them with the pool**.",
+		MarkdownDescription: "A pool of identical VMs that users borrow. The engine creates the VMs, and **deletes them with the pool**.",
 	}
 }

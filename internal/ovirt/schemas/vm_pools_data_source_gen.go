@@ -119,7 +119,7 @@ func schemaOfVMPoolsDataSource(ctx context.Context) schema.Schema {
 						},
 						"name": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The name. The VMs are `<name>-1` and so on, or have their number in place of a run of `?`.",
+							MarkdownDescription: "The pool's name. Its VMs are named `<name>-1` and so on. If the name has a run of `?`, the VM's number replaces that instead.",
 						},
 						"prestarted_vms": schema.Int64Attribute{
 							Computed:            true,
@@ -127,7 +127,7 @@ func schemaOfVMPoolsDataSource(ctx context.Context) schema.Schema {
 						},
 						"size": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
+							MarkdownDescription: "The number of VMs. It can only grow, and it causes no diff if someone has grown the pool further. To shrink a pool, detach VMs from it on the engine and lower this number to match.",
 						},
 						"stateful": schema.BoolAttribute{
 							Computed:            true,

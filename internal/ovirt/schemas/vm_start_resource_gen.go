@@ -55,7 +55,7 @@ func schemaOfVMStartResource(ctx context.Context) schema.Schema {
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM is stopped even during a backup, and its power cut when the guest does not shut down in time. Defaults to `false`.",
+				MarkdownDescription: "Whether to stop the VM even during a backup, and to cut its power if the guest does not shut down in time. Defaults to `false`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -114,6 +114,6 @@ func schemaOfVMStartResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Keeps a VM running whose `ovirt_vm` leaves `power_state` out. A VM that someone stopped, paused or suspended is started again. Destroying the resource stops the VM.",
+		MarkdownDescription: "Keeps a VM running. Use it only if the `ovirt_vm` does not set `power_state`. If someone stops, pauses or suspends the VM, the next apply starts it again. Destroying the resource stops the VM.",
 	}
 }

@@ -83,6 +83,6 @@ func schemaOfVMTagResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Puts a tag on a VM whose `ovirt_vm` declares no tags.",
+		MarkdownDescription: "Puts a tag on a VM. Use it only if the `ovirt_vm` does not set `tag_ids`.",
 	}
 }

@@ -160,7 +160,7 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 						},
 						"vm_type": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "What the machine is tuned for.",
+							MarkdownDescription: "The kind of workload that the engine tunes the VM for.",
 						},
 					},
 				},

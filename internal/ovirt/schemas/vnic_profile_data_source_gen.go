@@ -76,7 +76,7 @@ func schemaOfVnicProfileDataSource(ctx context.Context) schema.Schema {
 			},
 			"network_filter_id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The id of the filter on the VM's traffic, or `\"\"` for none. Unless set, a new profile has the one against MAC spoofing.",
+				MarkdownDescription: "The id of the filter on the VM's traffic, or `\"\"` for none. By default, a new profile gets the filter that prevents MAC spoofing.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,
@@ -96,6 +96,6 @@ func schemaOfVnicProfileDataSource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The id of a QoS of type `network`.",
 			},
 		},
-		MarkdownDescription: "Looks up one vNIC profile. Names repeat across networks, which `network_id` tells apart.",
+		MarkdownDescription: "Looks up one vNIC profile. If several networks have a profile of that name, also set `network_id`.",
 	}
 }

@@ -110,7 +110,7 @@ func schemaOfVnicProfilesDataSource(ctx context.Context) schema.Schema {
 						},
 						"network_filter_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the filter on the VM's traffic, or `\"\"` for none. Unless set, a new profile has the one against MAC spoofing.",
+							MarkdownDescription: "The id of the filter on the VM's traffic, or `\"\"` for none. By default, a new profile gets the filter that prevents MAC spoofing.",
 						},
 						"network_id": schema.StringAttribute{
 							Computed:            true,

@@ -87,6 +87,6 @@ func schemaOfWaitForIPDataSource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long to wait.",
 			},
 		},
-		MarkdownDescription: "Waits until a VM's guest reports an address that is neither loopback nor link-local. It waits in every plan, and fails when none comes; `wait_for_ip` on `ovirt_vm` waits only in an apply.",
+		MarkdownDescription: "Waits until a VM's guest reports an address that is neither loopback nor link-local. It waits during every plan, and fails if no address appears. To wait only during an apply, use `wait_for_ip` in `ovirt_vm` instead.",
 	}
 }

@@ -6,76 +6,36 @@ var signatures = []Signature{
 	{ID: "DeleteAccessDomain", Method: "DELETE", Route: "/access/domains/{}"},
 	{ID: "DeleteAccessGroup", Method: "DELETE", Route: "/access/groups/{}"},
 	{ID: "DeleteAccessRole", Method: "DELETE", Route: "/access/roles/{}"},
-	{ID: "DeleteAccessTfaByUseridById", Method: "DELETE", Route: "/access/tfa/{}/{}", Parameters: membersACC6D02B8D},
 	{ID: "DeleteAccessUser", Method: "DELETE", Route: "/access/users/{}"},
 	{ID: "DeleteAccessUserTokenByTokenid", Method: "DELETE", Route: "/access/users/{}/token/{}"},
 	{ID: "DeleteClusterAcmeAccountByName", Method: "DELETE", Route: "/cluster/acme/account/{}", Task: true},
 	{ID: "DeleteClusterAcmePlugin", Method: "DELETE", Route: "/cluster/acme/plugins/{}"},
 	{ID: "DeleteClusterBackupById", Method: "DELETE", Route: "/cluster/backup/{}"},
-	{ID: "DeleteClusterConfigNode", Method: "DELETE", Route: "/cluster/config/nodes/{}"},
 	{ID: "DeleteClusterFirewallAlias", Method: "DELETE", Route: "/cluster/firewall/aliases/{}", Parameters: members7BD6630915},
 	{ID: "DeleteClusterFirewallGroup", Method: "DELETE", Route: "/cluster/firewall/groups/{}"},
-	{ID: "DeleteClusterFirewallGroupByPos", Method: "DELETE", Route: "/cluster/firewall/groups/{}/{}", Parameters: members7BD6630915},
 	{ID: "DeleteClusterFirewallIpsetByName", Method: "DELETE", Route: "/cluster/firewall/ipset/{}", Parameters: membersC6A7EDF204},
-	{ID: "DeleteClusterFirewallIpsetByNameByCidr", Method: "DELETE", Route: "/cluster/firewall/ipset/{}/{}", Parameters: members7BD6630915},
 	{ID: "DeleteClusterFirewallRule", Method: "DELETE", Route: "/cluster/firewall/rules/{}", Parameters: members7BD6630915},
 	{ID: "DeleteClusterHaGroup", Method: "DELETE", Route: "/cluster/ha/groups/{}"},
 	{ID: "DeleteClusterHaResource", Method: "DELETE", Route: "/cluster/ha/resources/{}", Parameters: membersD1765A075C},
 	{ID: "DeleteClusterHaRule", Method: "DELETE", Route: "/cluster/ha/rules/{}"},
-	{ID: "DeleteClusterJobsRealmSyncById", Method: "DELETE", Route: "/cluster/jobs/realm-sync/{}"},
 	{ID: "DeleteClusterMappingDirById", Method: "DELETE", Route: "/cluster/mapping/dir/{}"},
 	{ID: "DeleteClusterMappingPciById", Method: "DELETE", Route: "/cluster/mapping/pci/{}"},
 	{ID: "DeleteClusterMappingUsbById", Method: "DELETE", Route: "/cluster/mapping/usb/{}"},
 	{ID: "DeleteClusterMetricsServerById", Method: "DELETE", Route: "/cluster/metrics/server/{}"},
-	{ID: "DeleteClusterNotificationsEndpointsGotifyByName", Method: "DELETE", Route: "/cluster/notifications/endpoints/gotify/{}"},
-	{ID: "DeleteClusterNotificationsEndpointsSendmailByName", Method: "DELETE", Route: "/cluster/notifications/endpoints/sendmail/{}"},
-	{ID: "DeleteClusterNotificationsEndpointsSmtpByName", Method: "DELETE", Route: "/cluster/notifications/endpoints/smtp/{}"},
-	{ID: "DeleteClusterNotificationsEndpointsWebhookByName", Method: "DELETE", Route: "/cluster/notifications/endpoints/webhook/{}"},
-	{ID: "DeleteClusterNotificationsMatcher", Method: "DELETE", Route: "/cluster/notifications/matchers/{}"},
-	{ID: "DeleteClusterQemuCustomCpuModel", Method: "DELETE", Route: "/cluster/qemu/custom-cpu-models/{}"},
 	{ID: "DeleteClusterReplicationById", Method: "DELETE", Route: "/cluster/replication/{}", Parameters: membersFE63FD215E},
 	{ID: "DeleteClusterSdnController", Method: "DELETE", Route: "/cluster/sdn/controllers/{}", Parameters: members2E31E04336},
-	{ID: "DeleteClusterSdnDnsByDns", Method: "DELETE", Route: "/cluster/sdn/dns/{}", Parameters: members2E31E04336},
 	{ID: "DeleteClusterSdnFabricsFabricById", Method: "DELETE", Route: "/cluster/sdn/fabrics/fabric/{}"},
 	{ID: "DeleteClusterSdnFabricsNodeByFabricIdByNodeId", Method: "DELETE", Route: "/cluster/sdn/fabrics/node/{}/{}"},
-	{ID: "DeleteClusterSdnIpam", Method: "DELETE", Route: "/cluster/sdn/ipams/{}", Parameters: members2E31E04336},
-	{ID: "DeleteClusterSdnLock", Method: "DELETE", Route: "/cluster/sdn/lock", Parameters: members6A2FEC3333},
 	{ID: "DeleteClusterSdnVnet", Method: "DELETE", Route: "/cluster/sdn/vnets/{}", Parameters: members2E31E04336},
-	{ID: "DeleteClusterSdnVnetFirewallRule", Method: "DELETE", Route: "/cluster/sdn/vnets/{}/firewall/rules/{}", Parameters: members7BD6630915},
-	{ID: "DeleteClusterSdnVnetIps", Method: "DELETE", Route: "/cluster/sdn/vnets/{}/ips", Parameters: members89A07DE1ED},
 	{ID: "DeleteClusterSdnVnetSubnet", Method: "DELETE", Route: "/cluster/sdn/vnets/{}/subnets/{}", Parameters: members2E31E04336},
 	{ID: "DeleteClusterSdnZone", Method: "DELETE", Route: "/cluster/sdn/zones/{}", Parameters: members2E31E04336},
-	{ID: "DeleteNodeCephFsByName", Method: "DELETE", Route: "/nodes/{}/ceph/fs/{}", Task: true, Parameters: members98BA843C1B},
-	{ID: "DeleteNodeCephMdsByName", Method: "DELETE", Route: "/nodes/{}/ceph/mds/{}", Task: true},
-	{ID: "DeleteNodeCephMgrById", Method: "DELETE", Route: "/nodes/{}/ceph/mgr/{}", Task: true},
-	{ID: "DeleteNodeCephMonByMonid", Method: "DELETE", Route: "/nodes/{}/ceph/mon/{}", Task: true},
-	{ID: "DeleteNodeCephOsdByOsdid", Method: "DELETE", Route: "/nodes/{}/ceph/osd/{}", Task: true, Parameters: members5FE5C67DF2},
 	{ID: "DeleteNodeCephPoolByName", Method: "DELETE", Route: "/nodes/{}/ceph/pool/{}", Task: true, Parameters: membersB0B5BDC027},
-	{ID: "DeleteNodeCertificatesAcmeCertificate", Method: "DELETE", Route: "/nodes/{}/certificates/acme/certificate", Task: true},
-	{ID: "DeleteNodeCertificatesCustom", Method: "DELETE", Route: "/nodes/{}/certificates/custom", Parameters: members66936508DD},
-	{ID: "DeleteNodeDisksDirectoryByName", Method: "DELETE", Route: "/nodes/{}/disks/directory/{}", Task: true, Parameters: membersDF6CE7E331},
-	{ID: "DeleteNodeDisksLvmByName", Method: "DELETE", Route: "/nodes/{}/disks/lvm/{}", Task: true, Parameters: membersDF6CE7E331},
-	{ID: "DeleteNodeDisksLvmthinByName", Method: "DELETE", Route: "/nodes/{}/disks/lvmthin/{}", Task: true, Parameters: membersA364738DF5},
 	{ID: "DeleteNodeDisksZf", Method: "DELETE", Route: "/nodes/{}/disks/zfs/{}", Task: true, Parameters: membersDF6CE7E331},
-	{ID: "DeleteNodeFirewallRule", Method: "DELETE", Route: "/nodes/{}/firewall/rules/{}", Parameters: members7BD6630915},
 	{ID: "DeleteNodeLxcByVmid", Method: "DELETE", Route: "/nodes/{}/lxc/{}", Task: true, Parameters: members16248FB16A},
-	{ID: "DeleteNodeLxcFirewallAlias", Method: "DELETE", Route: "/nodes/{}/lxc/{}/firewall/aliases/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeLxcFirewallIpsetByName", Method: "DELETE", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}", Parameters: membersC6A7EDF204},
-	{ID: "DeleteNodeLxcFirewallIpsetByNameByCidr", Method: "DELETE", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeLxcFirewallRule", Method: "DELETE", Route: "/nodes/{}/lxc/{}/firewall/rules/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeLxcSnapshotBySnapname", Method: "DELETE", Route: "/nodes/{}/lxc/{}/snapshot/{}", Task: true, Parameters: membersC6A7EDF204},
 	{ID: "DeleteNodeNetwork", Method: "DELETE", Route: "/nodes/{}/network"},
 	{ID: "DeleteNodeNetworkByIface", Method: "DELETE", Route: "/nodes/{}/network/{}"},
 	{ID: "DeleteNodeQemuByVmid", Method: "DELETE", Route: "/nodes/{}/qemu/{}", Task: true, Parameters: members7C7946FF34},
-	{ID: "DeleteNodeQemuFirewallAlias", Method: "DELETE", Route: "/nodes/{}/qemu/{}/firewall/aliases/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeQemuFirewallIpsetByName", Method: "DELETE", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}", Parameters: membersC6A7EDF204},
-	{ID: "DeleteNodeQemuFirewallIpsetByNameByCidr", Method: "DELETE", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeQemuFirewallRule", Method: "DELETE", Route: "/nodes/{}/qemu/{}/firewall/rules/{}", Parameters: members7BD6630915},
-	{ID: "DeleteNodeQemuSnapshotBySnapname", Method: "DELETE", Route: "/nodes/{}/qemu/{}/snapshot/{}", Task: true, Parameters: membersC6A7EDF204},
 	{ID: "DeleteNodeStorageContentByVolume", Method: "DELETE", Route: "/nodes/{}/storage/{}/content/{}", Task: true, Parameters: membersBAA06FEDB4},
-	{ID: "DeleteNodeStoragePrunebackups", Method: "DELETE", Route: "/nodes/{}/storage/{}/prunebackups", Task: true, Parameters: membersE6ED8EFA1B},
-	{ID: "DeleteNodeSubscription", Method: "DELETE", Route: "/nodes/{}/subscription"},
-	{ID: "DeleteNodeTask", Method: "DELETE", Route: "/nodes/{}/tasks/{}"},
 	{ID: "DeletePool", Method: "DELETE", Route: "/pools/{}"},
 	{ID: "DeletePools", Method: "DELETE", Route: "/pools", Parameters: members8E1BE94835},
 	{ID: "DeleteStorageByStorage", Method: "DELETE", Route: "/storage/{}"},
@@ -85,328 +45,94 @@ var signatures = []Signature{
 	{ID: "GetAccessDomains", Method: "GET", Route: "/access/domains"},
 	{ID: "GetAccessGroup", Method: "GET", Route: "/access/groups/{}"},
 	{ID: "GetAccessGroups", Method: "GET", Route: "/access/groups"},
-	{ID: "GetAccessOpenid", Method: "GET", Route: "/access/openid"},
-	{ID: "GetAccessPermissions", Method: "GET", Route: "/access/permissions", Parameters: members6806687FAE},
 	{ID: "GetAccessRole", Method: "GET", Route: "/access/roles/{}"},
 	{ID: "GetAccessRoles", Method: "GET", Route: "/access/roles"},
-	{ID: "GetAccessTfa", Method: "GET", Route: "/access/tfa"},
-	{ID: "GetAccessTfaByUserid", Method: "GET", Route: "/access/tfa/{}"},
-	{ID: "GetAccessTfaByUseridById", Method: "GET", Route: "/access/tfa/{}/{}"},
 	{ID: "GetAccessTicket", Method: "GET", Route: "/access/ticket"},
 	{ID: "GetAccessUser", Method: "GET", Route: "/access/users/{}"},
-	{ID: "GetAccessUserTfa", Method: "GET", Route: "/access/users/{}/tfa", Parameters: membersFBC9EEFB8F},
-	{ID: "GetAccessUserToken", Method: "GET", Route: "/access/users/{}/token"},
 	{ID: "GetAccessUserTokenByTokenid", Method: "GET", Route: "/access/users/{}/token/{}"},
 	{ID: "GetAccessUsers", Method: "GET", Route: "/access/users", Parameters: members3074FAEC50},
 	{ID: "GetCluster", Method: "GET", Route: "/cluster"},
-	{ID: "GetClusterAcme", Method: "GET", Route: "/cluster/acme"},
 	{ID: "GetClusterAcmeAccount", Method: "GET", Route: "/cluster/acme/account"},
 	{ID: "GetClusterAcmeAccountByName", Method: "GET", Route: "/cluster/acme/account/{}"},
-	{ID: "GetClusterAcmeChallengeSchema", Method: "GET", Route: "/cluster/acme/challenge-schema"},
-	{ID: "GetClusterAcmeDirectories", Method: "GET", Route: "/cluster/acme/directories"},
-	{ID: "GetClusterAcmeMeta", Method: "GET", Route: "/cluster/acme/meta", Parameters: membersAF3269C10D},
 	{ID: "GetClusterAcmePlugin", Method: "GET", Route: "/cluster/acme/plugins/{}"},
 	{ID: "GetClusterAcmePlugins", Method: "GET", Route: "/cluster/acme/plugins", Parameters: members8C1D2ACC82},
-	{ID: "GetClusterAcmeTos", Method: "GET", Route: "/cluster/acme/tos", Parameters: membersAF3269C10D},
 	{ID: "GetClusterBackup", Method: "GET", Route: "/cluster/backup"},
 	{ID: "GetClusterBackupById", Method: "GET", Route: "/cluster/backup/{}"},
-	{ID: "GetClusterBackupIncludedVolumes", Method: "GET", Route: "/cluster/backup/{}/included_volumes"},
-	{ID: "GetClusterBackupInfo", Method: "GET", Route: "/cluster/backup-info"},
-	{ID: "GetClusterBackupInfoNotBackedUp", Method: "GET", Route: "/cluster/backup-info/not-backed-up"},
-	{ID: "GetClusterBulkAction", Method: "GET", Route: "/cluster/bulk-action"},
-	{ID: "GetClusterBulkActionGuest", Method: "GET", Route: "/cluster/bulk-action/guest"},
-	{ID: "GetClusterCeph", Method: "GET", Route: "/cluster/ceph"},
-	{ID: "GetClusterCephFlag", Method: "GET", Route: "/cluster/ceph/flags/{}"},
-	{ID: "GetClusterCephFlags", Method: "GET", Route: "/cluster/ceph/flags"},
-	{ID: "GetClusterCephMetadata", Method: "GET", Route: "/cluster/ceph/metadata", Parameters: membersB6A83FB87C},
-	{ID: "GetClusterCephStatus", Method: "GET", Route: "/cluster/ceph/status"},
-	{ID: "GetClusterConfig", Method: "GET", Route: "/cluster/config"},
-	{ID: "GetClusterConfigApiversion", Method: "GET", Route: "/cluster/config/apiversion"},
-	{ID: "GetClusterConfigJoin", Method: "GET", Route: "/cluster/config/join", Parameters: membersAD7C606065},
-	{ID: "GetClusterConfigNodes", Method: "GET", Route: "/cluster/config/nodes"},
-	{ID: "GetClusterConfigQdevice", Method: "GET", Route: "/cluster/config/qdevice"},
-	{ID: "GetClusterConfigTotem", Method: "GET", Route: "/cluster/config/totem"},
-	{ID: "GetClusterFirewall", Method: "GET", Route: "/cluster/firewall"},
 	{ID: "GetClusterFirewallAlias", Method: "GET", Route: "/cluster/firewall/aliases/{}"},
 	{ID: "GetClusterFirewallAliases", Method: "GET", Route: "/cluster/firewall/aliases"},
 	{ID: "GetClusterFirewallGroup", Method: "GET", Route: "/cluster/firewall/groups/{}"},
-	{ID: "GetClusterFirewallGroupByPos", Method: "GET", Route: "/cluster/firewall/groups/{}/{}"},
 	{ID: "GetClusterFirewallGroups", Method: "GET", Route: "/cluster/firewall/groups"},
 	{ID: "GetClusterFirewallIpset", Method: "GET", Route: "/cluster/firewall/ipset"},
 	{ID: "GetClusterFirewallIpsetByName", Method: "GET", Route: "/cluster/firewall/ipset/{}"},
-	{ID: "GetClusterFirewallIpsetByNameByCidr", Method: "GET", Route: "/cluster/firewall/ipset/{}/{}"},
-	{ID: "GetClusterFirewallMacros", Method: "GET", Route: "/cluster/firewall/macros"},
 	{ID: "GetClusterFirewallOptions", Method: "GET", Route: "/cluster/firewall/options", Answer: members85F2FA0BC5},
-	{ID: "GetClusterFirewallRefs", Method: "GET", Route: "/cluster/firewall/refs", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterFirewallRule", Method: "GET", Route: "/cluster/firewall/rules/{}"},
 	{ID: "GetClusterFirewallRules", Method: "GET", Route: "/cluster/firewall/rules"},
-	{ID: "GetClusterHa", Method: "GET", Route: "/cluster/ha"},
 	{ID: "GetClusterHaGroup", Method: "GET", Route: "/cluster/ha/groups/{}"},
 	{ID: "GetClusterHaGroups", Method: "GET", Route: "/cluster/ha/groups"},
 	{ID: "GetClusterHaResource", Method: "GET", Route: "/cluster/ha/resources/{}"},
 	{ID: "GetClusterHaResources", Method: "GET", Route: "/cluster/ha/resources", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterHaRule", Method: "GET", Route: "/cluster/ha/rules/{}"},
 	{ID: "GetClusterHaRules", Method: "GET", Route: "/cluster/ha/rules", Parameters: membersBA09EE5AF7},
-	{ID: "GetClusterHaStatus", Method: "GET", Route: "/cluster/ha/status"},
-	{ID: "GetClusterHaStatusCurrent", Method: "GET", Route: "/cluster/ha/status/current"},
-	{ID: "GetClusterHaStatusManagerStatus", Method: "GET", Route: "/cluster/ha/status/manager_status"},
-	{ID: "GetClusterJobs", Method: "GET", Route: "/cluster/jobs"},
-	{ID: "GetClusterJobsRealmSync", Method: "GET", Route: "/cluster/jobs/realm-sync"},
-	{ID: "GetClusterJobsRealmSyncById", Method: "GET", Route: "/cluster/jobs/realm-sync/{}"},
-	{ID: "GetClusterJobsScheduleAnalyze", Method: "GET", Route: "/cluster/jobs/schedule-analyze", Parameters: members5102D03295},
-	{ID: "GetClusterLog", Method: "GET", Route: "/cluster/log", Parameters: membersBF130F2DD2},
-	{ID: "GetClusterMapping", Method: "GET", Route: "/cluster/mapping"},
 	{ID: "GetClusterMappingDir", Method: "GET", Route: "/cluster/mapping/dir", Parameters: members5D36A89904},
 	{ID: "GetClusterMappingDirById", Method: "GET", Route: "/cluster/mapping/dir/{}"},
 	{ID: "GetClusterMappingPci", Method: "GET", Route: "/cluster/mapping/pci", Parameters: members5D36A89904},
 	{ID: "GetClusterMappingPciById", Method: "GET", Route: "/cluster/mapping/pci/{}"},
 	{ID: "GetClusterMappingUsb", Method: "GET", Route: "/cluster/mapping/usb", Parameters: members5D36A89904},
 	{ID: "GetClusterMappingUsbById", Method: "GET", Route: "/cluster/mapping/usb/{}"},
-	{ID: "GetClusterMetrics", Method: "GET", Route: "/cluster/metrics"},
-	{ID: "GetClusterMetricsExport", Method: "GET", Route: "/cluster/metrics/export", Parameters: members2FD890B178},
 	{ID: "GetClusterMetricsServer", Method: "GET", Route: "/cluster/metrics/server"},
 	{ID: "GetClusterMetricsServerById", Method: "GET", Route: "/cluster/metrics/server/{}"},
 	{ID: "GetClusterNextid", Method: "GET", Route: "/cluster/nextid", Parameters: members095E8F2072},
-	{ID: "GetClusterNotifications", Method: "GET", Route: "/cluster/notifications"},
-	{ID: "GetClusterNotificationsEndpoints", Method: "GET", Route: "/cluster/notifications/endpoints"},
-	{ID: "GetClusterNotificationsEndpointsGotify", Method: "GET", Route: "/cluster/notifications/endpoints/gotify"},
-	{ID: "GetClusterNotificationsEndpointsGotifyByName", Method: "GET", Route: "/cluster/notifications/endpoints/gotify/{}"},
-	{ID: "GetClusterNotificationsEndpointsSendmail", Method: "GET", Route: "/cluster/notifications/endpoints/sendmail"},
-	{ID: "GetClusterNotificationsEndpointsSendmailByName", Method: "GET", Route: "/cluster/notifications/endpoints/sendmail/{}"},
-	{ID: "GetClusterNotificationsEndpointsSmtp", Method: "GET", Route: "/cluster/notifications/endpoints/smtp"},
-	{ID: "GetClusterNotificationsEndpointsSmtpByName", Method: "GET", Route: "/cluster/notifications/endpoints/smtp/{}"},
-	{ID: "GetClusterNotificationsEndpointsWebhook", Method: "GET", Route: "/cluster/notifications/endpoints/webhook"},
-	{ID: "GetClusterNotificationsEndpointsWebhookByName", Method: "GET", Route: "/cluster/notifications/endpoints/webhook/{}"},
-	{ID: "GetClusterNotificationsMatcher", Method: "GET", Route: "/cluster/notifications/matchers/{}"},
-	{ID: "GetClusterNotificationsMatcherFieldValues", Method: "GET", Route: "/cluster/notifications/matcher-field-values"},
-	{ID: "GetClusterNotificationsMatcherFields", Method: "GET", Route: "/cluster/notifications/matcher-fields"},
-	{ID: "GetClusterNotificationsMatchers", Method: "GET", Route: "/cluster/notifications/matchers"},
-	{ID: "GetClusterNotificationsTargets", Method: "GET", Route: "/cluster/notifications/targets"},
 	{ID: "GetClusterOptions", Method: "GET", Route: "/cluster/options", Answer: membersBB0E13B5C0},
-	{ID: "GetClusterQemu", Method: "GET", Route: "/cluster/qemu"},
-	{ID: "GetClusterQemuCpuFlags", Method: "GET", Route: "/cluster/qemu/cpu-flags", Parameters: members3B0D7ED7FF},
-	{ID: "GetClusterQemuCustomCpuModel", Method: "GET", Route: "/cluster/qemu/custom-cpu-models/{}"},
-	{ID: "GetClusterQemuCustomCpuModels", Method: "GET", Route: "/cluster/qemu/custom-cpu-models"},
 	{ID: "GetClusterReplication", Method: "GET", Route: "/cluster/replication"},
 	{ID: "GetClusterReplicationById", Method: "GET", Route: "/cluster/replication/{}"},
 	{ID: "GetClusterResources", Method: "GET", Route: "/cluster/resources", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterSdn", Method: "GET", Route: "/cluster/sdn"},
 	{ID: "GetClusterSdnController", Method: "GET", Route: "/cluster/sdn/controllers/{}", Parameters: members48CC652BD0},
 	{ID: "GetClusterSdnControllers", Method: "GET", Route: "/cluster/sdn/controllers", Parameters: members3FF4A18FEC},
-	{ID: "GetClusterSdnDns", Method: "GET", Route: "/cluster/sdn/dns", Parameters: members8C1D2ACC82},
-	{ID: "GetClusterSdnDnsByDns", Method: "GET", Route: "/cluster/sdn/dns/{}"},
-	{ID: "GetClusterSdnDryRun", Method: "GET", Route: "/cluster/sdn/dry-run", Parameters: members6BC120FC2E},
-	{ID: "GetClusterSdnFabrics", Method: "GET", Route: "/cluster/sdn/fabrics"},
-	{ID: "GetClusterSdnFabricsAll", Method: "GET", Route: "/cluster/sdn/fabrics/all", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsFabric", Method: "GET", Route: "/cluster/sdn/fabrics/fabric", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsFabricById", Method: "GET", Route: "/cluster/sdn/fabrics/fabric/{}"},
-	{ID: "GetClusterSdnFabricsNode", Method: "GET", Route: "/cluster/sdn/fabrics/node", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsNodeByFabricId", Method: "GET", Route: "/cluster/sdn/fabrics/node/{}", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsNodeByFabricIdByNodeId", Method: "GET", Route: "/cluster/sdn/fabrics/node/{}/{}"},
-	{ID: "GetClusterSdnIpam", Method: "GET", Route: "/cluster/sdn/ipams/{}"},
-	{ID: "GetClusterSdnIpamStatus", Method: "GET", Route: "/cluster/sdn/ipams/{}/status"},
-	{ID: "GetClusterSdnIpams", Method: "GET", Route: "/cluster/sdn/ipams", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterSdnVnet", Method: "GET", Route: "/cluster/sdn/vnets/{}", Parameters: members48CC652BD0},
-	{ID: "GetClusterSdnVnetFirewall", Method: "GET", Route: "/cluster/sdn/vnets/{}/firewall"},
-	{ID: "GetClusterSdnVnetFirewallOptions", Method: "GET", Route: "/cluster/sdn/vnets/{}/firewall/options"},
-	{ID: "GetClusterSdnVnetFirewallRule", Method: "GET", Route: "/cluster/sdn/vnets/{}/firewall/rules/{}"},
-	{ID: "GetClusterSdnVnetFirewallRules", Method: "GET", Route: "/cluster/sdn/vnets/{}/firewall/rules"},
 	{ID: "GetClusterSdnVnetSubnet", Method: "GET", Route: "/cluster/sdn/vnets/{}/subnets/{}", Parameters: members48CC652BD0},
 	{ID: "GetClusterSdnVnetSubnets", Method: "GET", Route: "/cluster/sdn/vnets/{}/subnets", Parameters: members48CC652BD0},
 	{ID: "GetClusterSdnVnets", Method: "GET", Route: "/cluster/sdn/vnets", Parameters: members48CC652BD0},
 	{ID: "GetClusterSdnZone", Method: "GET", Route: "/cluster/sdn/zones/{}", Parameters: members48CC652BD0},
 	{ID: "GetClusterSdnZones", Method: "GET", Route: "/cluster/sdn/zones", Parameters: members3FF4A18FEC},
 	{ID: "GetClusterStatus", Method: "GET", Route: "/cluster/status"},
-	{ID: "GetClusterTasks", Method: "GET", Route: "/cluster/tasks"},
 	{ID: "GetNode", Method: "GET", Route: "/nodes/{}"},
-	{ID: "GetNodeAplinfo", Method: "GET", Route: "/nodes/{}/aplinfo"},
-	{ID: "GetNodeApt", Method: "GET", Route: "/nodes/{}/apt"},
-	{ID: "GetNodeAptChangelog", Method: "GET", Route: "/nodes/{}/apt/changelog", Parameters: membersFA696F119D},
 	{ID: "GetNodeAptRepositories", Method: "GET", Route: "/nodes/{}/apt/repositories"},
-	{ID: "GetNodeAptUpdate", Method: "GET", Route: "/nodes/{}/apt/update"},
-	{ID: "GetNodeAptVersions", Method: "GET", Route: "/nodes/{}/apt/versions"},
-	{ID: "GetNodeCapabilities", Method: "GET", Route: "/nodes/{}/capabilities"},
-	{ID: "GetNodeCapabilitiesQemu", Method: "GET", Route: "/nodes/{}/capabilities/qemu"},
-	{ID: "GetNodeCapabilitiesQemuCpu", Method: "GET", Route: "/nodes/{}/capabilities/qemu/cpu", Parameters: membersEB2F534870},
-	{ID: "GetNodeCapabilitiesQemuCpuFlags", Method: "GET", Route: "/nodes/{}/capabilities/qemu/cpu-flags", Parameters: members9F72825D49},
-	{ID: "GetNodeCapabilitiesQemuMachines", Method: "GET", Route: "/nodes/{}/capabilities/qemu/machines", Parameters: membersEB2F534870},
-	{ID: "GetNodeCapabilitiesQemuMigration", Method: "GET", Route: "/nodes/{}/capabilities/qemu/migration"},
-	{ID: "GetNodeCeph", Method: "GET", Route: "/nodes/{}/ceph"},
-	{ID: "GetNodeCephCfg", Method: "GET", Route: "/nodes/{}/ceph/cfg"},
-	{ID: "GetNodeCephCfgDb", Method: "GET", Route: "/nodes/{}/ceph/cfg/db"},
-	{ID: "GetNodeCephCfgRaw", Method: "GET", Route: "/nodes/{}/ceph/cfg/raw"},
-	{ID: "GetNodeCephCfgValue", Method: "GET", Route: "/nodes/{}/ceph/cfg/value", Parameters: membersBF5A98C778},
-	{ID: "GetNodeCephCmdSafety", Method: "GET", Route: "/nodes/{}/ceph/cmd-safety", Parameters: members1333E77D5B},
-	{ID: "GetNodeCephCrush", Method: "GET", Route: "/nodes/{}/ceph/crush"},
-	{ID: "GetNodeCephFs", Method: "GET", Route: "/nodes/{}/ceph/fs"},
-	{ID: "GetNodeCephLog", Method: "GET", Route: "/nodes/{}/ceph/log", Parameters: membersE48E87CD3A},
-	{ID: "GetNodeCephMds", Method: "GET", Route: "/nodes/{}/ceph/mds"},
-	{ID: "GetNodeCephMgr", Method: "GET", Route: "/nodes/{}/ceph/mgr"},
-	{ID: "GetNodeCephMon", Method: "GET", Route: "/nodes/{}/ceph/mon"},
-	{ID: "GetNodeCephOsd", Method: "GET", Route: "/nodes/{}/ceph/osd"},
-	{ID: "GetNodeCephOsdByOsdid", Method: "GET", Route: "/nodes/{}/ceph/osd/{}"},
-	{ID: "GetNodeCephOsdLvInfo", Method: "GET", Route: "/nodes/{}/ceph/osd/{}/lv-info", Parameters: members8C1D2ACC82},
-	{ID: "GetNodeCephOsdMetadata", Method: "GET", Route: "/nodes/{}/ceph/osd/{}/metadata"},
 	{ID: "GetNodeCephPool", Method: "GET", Route: "/nodes/{}/ceph/pool"},
 	{ID: "GetNodeCephPoolByName", Method: "GET", Route: "/nodes/{}/ceph/pool/{}"},
-	{ID: "GetNodeCephPoolStatus", Method: "GET", Route: "/nodes/{}/ceph/pool/{}/status", Parameters: membersDFA059F46E},
-	{ID: "GetNodeCephReleases", Method: "GET", Route: "/nodes/{}/ceph/releases"},
-	{ID: "GetNodeCephRules", Method: "GET", Route: "/nodes/{}/ceph/rules"},
-	{ID: "GetNodeCephStatus", Method: "GET", Route: "/nodes/{}/ceph/status"},
-	{ID: "GetNodeCertificates", Method: "GET", Route: "/nodes/{}/certificates"},
-	{ID: "GetNodeCertificatesAcme", Method: "GET", Route: "/nodes/{}/certificates/acme"},
 	{ID: "GetNodeCertificatesInfo", Method: "GET", Route: "/nodes/{}/certificates/info"},
 	{ID: "GetNodeConfig", Method: "GET", Route: "/nodes/{}/config", Parameters: membersD49A5EEB4D, Answer: members9BA703A61D},
-	{ID: "GetNodeDisks", Method: "GET", Route: "/nodes/{}/disks"},
-	{ID: "GetNodeDisksDirectory", Method: "GET", Route: "/nodes/{}/disks/directory"},
-	{ID: "GetNodeDisksList", Method: "GET", Route: "/nodes/{}/disks/list", Parameters: members89030E0502},
-	{ID: "GetNodeDisksLvm", Method: "GET", Route: "/nodes/{}/disks/lvm"},
-	{ID: "GetNodeDisksLvmthin", Method: "GET", Route: "/nodes/{}/disks/lvmthin"},
-	{ID: "GetNodeDisksSmart", Method: "GET", Route: "/nodes/{}/disks/smart", Parameters: membersF51B433BAC},
 	{ID: "GetNodeDisksZf", Method: "GET", Route: "/nodes/{}/disks/zfs/{}"},
 	{ID: "GetNodeDisksZfs", Method: "GET", Route: "/nodes/{}/disks/zfs"},
 	{ID: "GetNodeDns", Method: "GET", Route: "/nodes/{}/dns"},
-	{ID: "GetNodeFirewall", Method: "GET", Route: "/nodes/{}/firewall"},
-	{ID: "GetNodeFirewallLog", Method: "GET", Route: "/nodes/{}/firewall/log", Parameters: members3F947B9659},
 	{ID: "GetNodeFirewallOptions", Method: "GET", Route: "/nodes/{}/firewall/options"},
-	{ID: "GetNodeFirewallRule", Method: "GET", Route: "/nodes/{}/firewall/rules/{}"},
-	{ID: "GetNodeFirewallRules", Method: "GET", Route: "/nodes/{}/firewall/rules"},
-	{ID: "GetNodeHardware", Method: "GET", Route: "/nodes/{}/hardware"},
 	{ID: "GetNodeHardwarePci", Method: "GET", Route: "/nodes/{}/hardware/pci", Parameters: members17DF1CF00E},
-	{ID: "GetNodeHardwarePciByPciIdOrMapping", Method: "GET", Route: "/nodes/{}/hardware/pci/{}"},
-	{ID: "GetNodeHardwarePciMdev", Method: "GET", Route: "/nodes/{}/hardware/pci/{}/mdev"},
-	{ID: "GetNodeHardwareUsb", Method: "GET", Route: "/nodes/{}/hardware/usb"},
 	{ID: "GetNodeHosts", Method: "GET", Route: "/nodes/{}/hosts"},
-	{ID: "GetNodeJournal", Method: "GET", Route: "/nodes/{}/journal", Parameters: members70B40B8E1F},
 	{ID: "GetNodeLxc", Method: "GET", Route: "/nodes/{}/lxc"},
 	{ID: "GetNodeLxcByVmid", Method: "GET", Route: "/nodes/{}/lxc/{}"},
 	{ID: "GetNodeLxcConfig", Method: "GET", Route: "/nodes/{}/lxc/{}/config", Parameters: members3D0764E4C4, Answer: members004D8C1084},
-	{ID: "GetNodeLxcFeature", Method: "GET", Route: "/nodes/{}/lxc/{}/feature", Parameters: membersDD05FE7316},
-	{ID: "GetNodeLxcFirewall", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall"},
-	{ID: "GetNodeLxcFirewallAlias", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/aliases/{}"},
-	{ID: "GetNodeLxcFirewallAliases", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/aliases"},
-	{ID: "GetNodeLxcFirewallIpset", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/ipset"},
-	{ID: "GetNodeLxcFirewallIpsetByName", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}"},
-	{ID: "GetNodeLxcFirewallIpsetByNameByCidr", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}/{}"},
-	{ID: "GetNodeLxcFirewallLog", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/log", Parameters: members3F947B9659},
-	{ID: "GetNodeLxcFirewallOptions", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/options"},
-	{ID: "GetNodeLxcFirewallRefs", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/refs", Parameters: members8C1D2ACC82},
-	{ID: "GetNodeLxcFirewallRule", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/rules/{}"},
-	{ID: "GetNodeLxcFirewallRules", Method: "GET", Route: "/nodes/{}/lxc/{}/firewall/rules"},
-	{ID: "GetNodeLxcInterfaces", Method: "GET", Route: "/nodes/{}/lxc/{}/interfaces"},
-	{ID: "GetNodeLxcMigrate", Method: "GET", Route: "/nodes/{}/lxc/{}/migrate", Parameters: members2D6B8BB0F3},
-	{ID: "GetNodeLxcMtunnelwebsocket", Method: "GET", Route: "/nodes/{}/lxc/{}/mtunnelwebsocket", Parameters: members1AD7BAA367},
 	{ID: "GetNodeLxcPending", Method: "GET", Route: "/nodes/{}/lxc/{}/pending"},
-	{ID: "GetNodeLxcRrd", Method: "GET", Route: "/nodes/{}/lxc/{}/rrd", Parameters: members1955176DFD},
-	{ID: "GetNodeLxcRrddata", Method: "GET", Route: "/nodes/{}/lxc/{}/rrddata", Parameters: members8E88AF29E6},
-	{ID: "GetNodeLxcSnapshot", Method: "GET", Route: "/nodes/{}/lxc/{}/snapshot"},
-	{ID: "GetNodeLxcSnapshotBySnapname", Method: "GET", Route: "/nodes/{}/lxc/{}/snapshot/{}"},
-	{ID: "GetNodeLxcSnapshotConfig", Method: "GET", Route: "/nodes/{}/lxc/{}/snapshot/{}/config"},
-	{ID: "GetNodeLxcStatus", Method: "GET", Route: "/nodes/{}/lxc/{}/status"},
 	{ID: "GetNodeLxcStatusCurrent", Method: "GET", Route: "/nodes/{}/lxc/{}/status/current"},
-	{ID: "GetNodeLxcVncwebsocket", Method: "GET", Route: "/nodes/{}/lxc/{}/vncwebsocket", Parameters: membersF8CC1481DD},
-	{ID: "GetNodeNetstat", Method: "GET", Route: "/nodes/{}/netstat"},
 	{ID: "GetNodeNetwork", Method: "GET", Route: "/nodes/{}/network", Parameters: members8C1D2ACC82},
 	{ID: "GetNodeNetworkByIface", Method: "GET", Route: "/nodes/{}/network/{}"},
 	{ID: "GetNodeQemu", Method: "GET", Route: "/nodes/{}/qemu", Parameters: members99824D32E2},
-	{ID: "GetNodeQemuAgent", Method: "GET", Route: "/nodes/{}/qemu/{}/agent"},
-	{ID: "GetNodeQemuAgentExecStatus", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/exec-status", Parameters: members499BA3010C},
-	{ID: "GetNodeQemuAgentFileRead", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/file-read", Parameters: members7146913722},
-	{ID: "GetNodeQemuAgentGetFsinfo", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-fsinfo"},
-	{ID: "GetNodeQemuAgentGetHostName", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-host-name"},
-	{ID: "GetNodeQemuAgentGetMemoryBlockInfo", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-memory-block-info"},
-	{ID: "GetNodeQemuAgentGetMemoryBlocks", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-memory-blocks"},
-	{ID: "GetNodeQemuAgentGetOsinfo", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-osinfo"},
-	{ID: "GetNodeQemuAgentGetTime", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-time"},
-	{ID: "GetNodeQemuAgentGetTimezone", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-timezone"},
-	{ID: "GetNodeQemuAgentGetUsers", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-users"},
-	{ID: "GetNodeQemuAgentGetVcpus", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/get-vcpus"},
-	{ID: "GetNodeQemuAgentInfo", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/info"},
 	{ID: "GetNodeQemuAgentNetworkGetInterfaces", Method: "GET", Route: "/nodes/{}/qemu/{}/agent/network-get-interfaces"},
 	{ID: "GetNodeQemuByVmid", Method: "GET", Route: "/nodes/{}/qemu/{}"},
-	{ID: "GetNodeQemuCloudinit", Method: "GET", Route: "/nodes/{}/qemu/{}/cloudinit"},
-	{ID: "GetNodeQemuCloudinitDump", Method: "GET", Route: "/nodes/{}/qemu/{}/cloudinit/dump", Parameters: members621842D40A},
 	{ID: "GetNodeQemuConfig", Method: "GET", Route: "/nodes/{}/qemu/{}/config", Parameters: members3D0764E4C4, Answer: members73CCC840A2},
-	{ID: "GetNodeQemuFeature", Method: "GET", Route: "/nodes/{}/qemu/{}/feature", Parameters: membersDD05FE7316},
-	{ID: "GetNodeQemuFirewall", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall"},
-	{ID: "GetNodeQemuFirewallAlias", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/aliases/{}"},
-	{ID: "GetNodeQemuFirewallAliases", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/aliases"},
-	{ID: "GetNodeQemuFirewallIpset", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/ipset"},
-	{ID: "GetNodeQemuFirewallIpsetByName", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}"},
-	{ID: "GetNodeQemuFirewallIpsetByNameByCidr", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}/{}"},
-	{ID: "GetNodeQemuFirewallLog", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/log", Parameters: members3F947B9659},
 	{ID: "GetNodeQemuFirewallOptions", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/options"},
-	{ID: "GetNodeQemuFirewallRefs", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/refs", Parameters: members8C1D2ACC82},
-	{ID: "GetNodeQemuFirewallRule", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/rules/{}"},
-	{ID: "GetNodeQemuFirewallRules", Method: "GET", Route: "/nodes/{}/qemu/{}/firewall/rules"},
-	{ID: "GetNodeQemuMigrate", Method: "GET", Route: "/nodes/{}/qemu/{}/migrate", Parameters: membersAE24BC4170},
-	{ID: "GetNodeQemuMtunnelwebsocket", Method: "GET", Route: "/nodes/{}/qemu/{}/mtunnelwebsocket", Parameters: members1AD7BAA367},
 	{ID: "GetNodeQemuPending", Method: "GET", Route: "/nodes/{}/qemu/{}/pending"},
-	{ID: "GetNodeQemuRrd", Method: "GET", Route: "/nodes/{}/qemu/{}/rrd", Parameters: members1955176DFD},
-	{ID: "GetNodeQemuRrddata", Method: "GET", Route: "/nodes/{}/qemu/{}/rrddata", Parameters: members8E88AF29E6},
 	{ID: "GetNodeQemuSnapshot", Method: "GET", Route: "/nodes/{}/qemu/{}/snapshot"},
-	{ID: "GetNodeQemuSnapshotBySnapname", Method: "GET", Route: "/nodes/{}/qemu/{}/snapshot/{}"},
-	{ID: "GetNodeQemuSnapshotConfig", Method: "GET", Route: "/nodes/{}/qemu/{}/snapshot/{}/config"},
-	{ID: "GetNodeQemuStatus", Method: "GET", Route: "/nodes/{}/qemu/{}/status"},
 	{ID: "GetNodeQemuStatusCurrent", Method: "GET", Route: "/nodes/{}/qemu/{}/status/current"},
-	{ID: "GetNodeQemuVncwebsocket", Method: "GET", Route: "/nodes/{}/qemu/{}/vncwebsocket", Parameters: membersF8CC1481DD},
-	{ID: "GetNodeQueryOciRepoTags", Method: "GET", Route: "/nodes/{}/query-oci-repo-tags", Parameters: membersFA213BFAFE},
-	{ID: "GetNodeQueryUrlMetadata", Method: "GET", Route: "/nodes/{}/query-url-metadata", Parameters: membersF0D6B91CC6},
-	{ID: "GetNodeReplication", Method: "GET", Route: "/nodes/{}/replication", Parameters: members0C86E32E5B},
-	{ID: "GetNodeReplicationById", Method: "GET", Route: "/nodes/{}/replication/{}"},
-	{ID: "GetNodeReplicationLog", Method: "GET", Route: "/nodes/{}/replication/{}/log", Parameters: membersE48E87CD3A},
-	{ID: "GetNodeReplicationStatus", Method: "GET", Route: "/nodes/{}/replication/{}/status"},
-	{ID: "GetNodeReport", Method: "GET", Route: "/nodes/{}/report"},
-	{ID: "GetNodeRrd", Method: "GET", Route: "/nodes/{}/rrd", Parameters: members1955176DFD},
-	{ID: "GetNodeRrddata", Method: "GET", Route: "/nodes/{}/rrddata", Parameters: members8E88AF29E6},
-	{ID: "GetNodeScan", Method: "GET", Route: "/nodes/{}/scan"},
-	{ID: "GetNodeScanCifs", Method: "GET", Route: "/nodes/{}/scan/cifs", Parameters: members59EE26153D},
-	{ID: "GetNodeScanGlusterfs", Method: "GET", Route: "/nodes/{}/scan/glusterfs", Parameters: members7677198D5F},
-	{ID: "GetNodeScanIscsi", Method: "GET", Route: "/nodes/{}/scan/iscsi", Parameters: membersB2746CFDD5},
-	{ID: "GetNodeScanLvm", Method: "GET", Route: "/nodes/{}/scan/lvm"},
-	{ID: "GetNodeScanLvmthin", Method: "GET", Route: "/nodes/{}/scan/lvmthin", Parameters: members46B5D0F3F4},
-	{ID: "GetNodeScanNfs", Method: "GET", Route: "/nodes/{}/scan/nfs", Parameters: membersE80E2372F0},
-	{ID: "GetNodeScanPbs", Method: "GET", Route: "/nodes/{}/scan/pbs", Parameters: members1658AEF631},
-	{ID: "GetNodeScanZfs", Method: "GET", Route: "/nodes/{}/scan/zfs"},
-	{ID: "GetNodeSdn", Method: "GET", Route: "/nodes/{}/sdn"},
-	{ID: "GetNodeSdnFabric", Method: "GET", Route: "/nodes/{}/sdn/fabrics/{}"},
-	{ID: "GetNodeSdnFabricInterfaces", Method: "GET", Route: "/nodes/{}/sdn/fabrics/{}/interfaces"},
-	{ID: "GetNodeSdnFabricNeighbors", Method: "GET", Route: "/nodes/{}/sdn/fabrics/{}/neighbors"},
-	{ID: "GetNodeSdnFabricRoutes", Method: "GET", Route: "/nodes/{}/sdn/fabrics/{}/routes"},
-	{ID: "GetNodeSdnVnet", Method: "GET", Route: "/nodes/{}/sdn/vnets/{}"},
-	{ID: "GetNodeSdnVnetMacVrf", Method: "GET", Route: "/nodes/{}/sdn/vnets/{}/mac-vrf"},
-	{ID: "GetNodeSdnZone", Method: "GET", Route: "/nodes/{}/sdn/zones/{}"},
-	{ID: "GetNodeSdnZoneBridges", Method: "GET", Route: "/nodes/{}/sdn/zones/{}/bridges"},
-	{ID: "GetNodeSdnZoneContent", Method: "GET", Route: "/nodes/{}/sdn/zones/{}/content"},
-	{ID: "GetNodeSdnZoneIpVrf", Method: "GET", Route: "/nodes/{}/sdn/zones/{}/ip-vrf"},
-	{ID: "GetNodeSdnZones", Method: "GET", Route: "/nodes/{}/sdn/zones"},
-	{ID: "GetNodeService", Method: "GET", Route: "/nodes/{}/services/{}"},
-	{ID: "GetNodeServiceState", Method: "GET", Route: "/nodes/{}/services/{}/state"},
-	{ID: "GetNodeServices", Method: "GET", Route: "/nodes/{}/services"},
 	{ID: "GetNodeStatus", Method: "GET", Route: "/nodes/{}/status"},
 	{ID: "GetNodeStorage", Method: "GET", Route: "/nodes/{}/storage", Parameters: members2E948A1A4B},
-	{ID: "GetNodeStorageByStorage", Method: "GET", Route: "/nodes/{}/storage/{}"},
 	{ID: "GetNodeStorageContent", Method: "GET", Route: "/nodes/{}/storage/{}/content", Parameters: membersCDF74D4722},
 	{ID: "GetNodeStorageContentByVolume", Method: "GET", Route: "/nodes/{}/storage/{}/content/{}"},
-	{ID: "GetNodeStorageFileRestoreDownload", Method: "GET", Route: "/nodes/{}/storage/{}/file-restore/download", Parameters: membersB5DE13C4F1},
-	{ID: "GetNodeStorageFileRestoreList", Method: "GET", Route: "/nodes/{}/storage/{}/file-restore/list", Parameters: members202408E959},
-	{ID: "GetNodeStorageIdentity", Method: "GET", Route: "/nodes/{}/storage/{}/identity"},
-	{ID: "GetNodeStorageImportMetadata", Method: "GET", Route: "/nodes/{}/storage/{}/import-metadata", Parameters: members44429570A7},
-	{ID: "GetNodeStoragePrunebackups", Method: "GET", Route: "/nodes/{}/storage/{}/prunebackups", Parameters: membersE6ED8EFA1B},
-	{ID: "GetNodeStorageRrd", Method: "GET", Route: "/nodes/{}/storage/{}/rrd", Parameters: members1955176DFD},
-	{ID: "GetNodeStorageRrddata", Method: "GET", Route: "/nodes/{}/storage/{}/rrddata", Parameters: members8E88AF29E6},
-	{ID: "GetNodeStorageStatus", Method: "GET", Route: "/nodes/{}/storage/{}/status"},
-	{ID: "GetNodeSubscription", Method: "GET", Route: "/nodes/{}/subscription"},
-	{ID: "GetNodeSyslog", Method: "GET", Route: "/nodes/{}/syslog", Parameters: members4FF7DF5AFB},
-	{ID: "GetNodeTask", Method: "GET", Route: "/nodes/{}/tasks/{}"},
-	{ID: "GetNodeTaskLog", Method: "GET", Route: "/nodes/{}/tasks/{}/log", Parameters: membersF91D0731A7},
-	{ID: "GetNodeTaskStatus", Method: "GET", Route: "/nodes/{}/tasks/{}/status"},
 	{ID: "GetNodeTasks", Method: "GET", Route: "/nodes/{}/tasks", Parameters: membersF82B92D0AC},
 	{ID: "GetNodeTime", Method: "GET", Route: "/nodes/{}/time"},
-	{ID: "GetNodeVersion", Method: "GET", Route: "/nodes/{}/version"},
-	{ID: "GetNodeVncwebsocket", Method: "GET", Route: "/nodes/{}/vncwebsocket", Parameters: membersF8CC1481DD},
-	{ID: "GetNodeVzdumpDefaults", Method: "GET", Route: "/nodes/{}/vzdump/defaults", Parameters: membersF23A4D7154, Answer: members44EA43394C},
-	{ID: "GetNodeVzdumpExtractconfig", Method: "GET", Route: "/nodes/{}/vzdump/extractconfig", Parameters: members44429570A7},
 	{ID: "GetNodes", Method: "GET", Route: "/nodes"},
 	{ID: "GetPool", Method: "GET", Route: "/pools/{}", Parameters: members8C1D2ACC82},
 	{ID: "GetPools", Method: "GET", Route: "/pools", Parameters: membersBDB10AFB1D},
@@ -416,25 +142,13 @@ var signatures = []Signature{
 	{ID: "PostAccessDomainSync", Method: "POST", Route: "/access/domains/{}/sync", Task: true, Parameters: members6519761274},
 	{ID: "PostAccessDomains", Method: "POST", Route: "/access/domains", Parameters: members47B33457FD},
 	{ID: "PostAccessGroups", Method: "POST", Route: "/access/groups", Parameters: members98E1D50FE1},
-	{ID: "PostAccessOpenidAuthUrl", Method: "POST", Route: "/access/openid/auth-url", Parameters: members1E6267F10E},
-	{ID: "PostAccessOpenidLogin", Method: "POST", Route: "/access/openid/login", Parameters: membersFE0558B056},
 	{ID: "PostAccessRoles", Method: "POST", Route: "/access/roles", Parameters: membersB2A47F7CB3},
-	{ID: "PostAccessTfaByUserid", Method: "POST", Route: "/access/tfa/{}", Parameters: members68E9359340},
 	{ID: "PostAccessTicket", Method: "POST", Route: "/access/ticket", Parameters: membersE268DA14BA},
 	{ID: "PostAccessUserTokenByTokenid", Method: "POST", Route: "/access/users/{}/token/{}", Parameters: membersEC3E2F2C3C},
 	{ID: "PostAccessUsers", Method: "POST", Route: "/access/users", Parameters: members304D320E60},
-	{ID: "PostAccessVncticket", Method: "POST", Route: "/access/vncticket", Parameters: members020CC95089},
 	{ID: "PostClusterAcmeAccount", Method: "POST", Route: "/cluster/acme/account", Task: true, Parameters: members2257A9B4E7},
 	{ID: "PostClusterAcmePlugins", Method: "POST", Route: "/cluster/acme/plugins", Parameters: members1259F8A51F},
 	{ID: "PostClusterBackup", Method: "POST", Route: "/cluster/backup", Parameters: membersCDE1F4F950},
-	{ID: "PostClusterBulkActionGuestMigrate", Method: "POST", Route: "/cluster/bulk-action/guest/migrate", Task: true, Parameters: membersF8376F7B29},
-	{ID: "PostClusterBulkActionGuestShutdown", Method: "POST", Route: "/cluster/bulk-action/guest/shutdown", Task: true, Parameters: members92CE755A83},
-	{ID: "PostClusterBulkActionGuestStart", Method: "POST", Route: "/cluster/bulk-action/guest/start", Task: true, Parameters: membersB07915E8B6},
-	{ID: "PostClusterBulkActionGuestSuspend", Method: "POST", Route: "/cluster/bulk-action/guest/suspend", Task: true, Parameters: members704935AAE4},
-	{ID: "PostClusterCephRestartBulk", Method: "POST", Route: "/cluster/ceph/restart-bulk", Task: true, Parameters: members1F5B671318},
-	{ID: "PostClusterConfig", Method: "POST", Route: "/cluster/config", Task: true, Parameters: members33617D7028},
-	{ID: "PostClusterConfigJoin", Method: "POST", Route: "/cluster/config/join", Task: true, Parameters: membersE38889EBED},
-	{ID: "PostClusterConfigNode", Method: "POST", Route: "/cluster/config/nodes/{}", Parameters: membersBE86FC12AB},
 	{ID: "PostClusterFirewallAliases", Method: "POST", Route: "/cluster/firewall/aliases", Parameters: membersED06FFB06E},
 	{ID: "PostClusterFirewallGroup", Method: "POST", Route: "/cluster/firewall/groups/{}", Parameters: members1EBB556673},
 	{ID: "PostClusterFirewallGroups", Method: "POST", Route: "/cluster/firewall/groups", Parameters: members346D9446D6},
@@ -442,233 +156,82 @@ var signatures = []Signature{
 	{ID: "PostClusterFirewallIpsetByName", Method: "POST", Route: "/cluster/firewall/ipset/{}", Parameters: membersA11FA00C1D},
 	{ID: "PostClusterFirewallRules", Method: "POST", Route: "/cluster/firewall/rules", Parameters: members1EBB556673},
 	{ID: "PostClusterHaGroups", Method: "POST", Route: "/cluster/ha/groups", Parameters: members4DBDB031B9},
-	{ID: "PostClusterHaResourceMigrate", Method: "POST", Route: "/cluster/ha/resources/{}/migrate", Parameters: members35B3804FB4},
-	{ID: "PostClusterHaResourceRelocate", Method: "POST", Route: "/cluster/ha/resources/{}/relocate", Parameters: members35B3804FB4},
 	{ID: "PostClusterHaResources", Method: "POST", Route: "/cluster/ha/resources", Parameters: members4501445DFB},
 	{ID: "PostClusterHaRules", Method: "POST", Route: "/cluster/ha/rules", Parameters: members5B48E5E1E3},
-	{ID: "PostClusterHaStatusArmHa", Method: "POST", Route: "/cluster/ha/status/arm-ha"},
-	{ID: "PostClusterHaStatusDisarmHa", Method: "POST", Route: "/cluster/ha/status/disarm-ha", Parameters: members0A0F08538E},
-	{ID: "PostClusterJobsRealmSyncById", Method: "POST", Route: "/cluster/jobs/realm-sync/{}", Parameters: members30F07B4BA7},
 	{ID: "PostClusterMappingDir", Method: "POST", Route: "/cluster/mapping/dir", Parameters: membersC397CF60F4},
 	{ID: "PostClusterMappingPci", Method: "POST", Route: "/cluster/mapping/pci", Parameters: members0FBF0A3AD0},
 	{ID: "PostClusterMappingUsb", Method: "POST", Route: "/cluster/mapping/usb", Parameters: membersE689BEC654},
 	{ID: "PostClusterMetricsServerById", Method: "POST", Route: "/cluster/metrics/server/{}", Parameters: membersA4EB3CF7BB},
-	{ID: "PostClusterNotificationsEndpointsGotify", Method: "POST", Route: "/cluster/notifications/endpoints/gotify", Parameters: membersEFC29D5A1D},
-	{ID: "PostClusterNotificationsEndpointsSendmail", Method: "POST", Route: "/cluster/notifications/endpoints/sendmail", Parameters: members54F569AB1B},
-	{ID: "PostClusterNotificationsEndpointsSmtp", Method: "POST", Route: "/cluster/notifications/endpoints/smtp", Parameters: membersA854117633},
-	{ID: "PostClusterNotificationsEndpointsWebhook", Method: "POST", Route: "/cluster/notifications/endpoints/webhook", Parameters: members094F41238D},
-	{ID: "PostClusterNotificationsMatchers", Method: "POST", Route: "/cluster/notifications/matchers", Parameters: membersF926E65CE4},
-	{ID: "PostClusterNotificationsTargetTest", Method: "POST", Route: "/cluster/notifications/targets/{}/test"},
-	{ID: "PostClusterQemuCustomCpuModels", Method: "POST", Route: "/cluster/qemu/custom-cpu-models", Parameters: members14D8365A2C},
 	{ID: "PostClusterReplication", Method: "POST", Route: "/cluster/replication", Parameters: members20E789E2C5},
 	{ID: "PostClusterSdnControllers", Method: "POST", Route: "/cluster/sdn/controllers", Parameters: members82D7C9C209},
-	{ID: "PostClusterSdnDns", Method: "POST", Route: "/cluster/sdn/dns", Parameters: members9BB4393F6C},
 	{ID: "PostClusterSdnFabricsFabric", Method: "POST", Route: "/cluster/sdn/fabrics/fabric", Parameters: members312CFC0267},
 	{ID: "PostClusterSdnFabricsNodeByFabricId", Method: "POST", Route: "/cluster/sdn/fabrics/node/{}", Parameters: membersA7030B3B32},
-	{ID: "PostClusterSdnIpams", Method: "POST", Route: "/cluster/sdn/ipams", Parameters: membersA7D6F5CF0B},
-	{ID: "PostClusterSdnLock", Method: "POST", Route: "/cluster/sdn/lock", Parameters: membersF88DCD5997},
-	{ID: "PostClusterSdnRollback", Method: "POST", Route: "/cluster/sdn/rollback", Parameters: membersD3307B62BA},
-	{ID: "PostClusterSdnVnetFirewallRules", Method: "POST", Route: "/cluster/sdn/vnets/{}/firewall/rules", Parameters: members1EBB556673},
-	{ID: "PostClusterSdnVnetIps", Method: "POST", Route: "/cluster/sdn/vnets/{}/ips", Parameters: members89A07DE1ED},
 	{ID: "PostClusterSdnVnetSubnets", Method: "POST", Route: "/cluster/sdn/vnets/{}/subnets", Parameters: membersD7C99CFCEA},
 	{ID: "PostClusterSdnVnets", Method: "POST", Route: "/cluster/sdn/vnets", Parameters: members9C75207351},
 	{ID: "PostClusterSdnZones", Method: "POST", Route: "/cluster/sdn/zones", Parameters: membersE8B2440D74},
-	{ID: "PostNodeAplinfo", Method: "POST", Route: "/nodes/{}/aplinfo", Task: true, Parameters: membersD8DFA63741},
 	{ID: "PostNodeAptRepositories", Method: "POST", Route: "/nodes/{}/apt/repositories", Parameters: members14D9A611B5},
-	{ID: "PostNodeAptUpdate", Method: "POST", Route: "/nodes/{}/apt/update", Task: true, Parameters: members9F3B46B5CE},
-	{ID: "PostNodeCephFsByName", Method: "POST", Route: "/nodes/{}/ceph/fs/{}", Task: true, Parameters: members4C173F86D0},
-	{ID: "PostNodeCephInit", Method: "POST", Route: "/nodes/{}/ceph/init", Parameters: members1108612864},
-	{ID: "PostNodeCephMdsByName", Method: "POST", Route: "/nodes/{}/ceph/mds/{}", Task: true, Parameters: members3840711DC2},
-	{ID: "PostNodeCephMgrById", Method: "POST", Route: "/nodes/{}/ceph/mgr/{}", Task: true},
-	{ID: "PostNodeCephMonByMonid", Method: "POST", Route: "/nodes/{}/ceph/mon/{}", Task: true, Parameters: membersC0B0D055B5},
-	{ID: "PostNodeCephOsd", Method: "POST", Route: "/nodes/{}/ceph/osd", Task: true, Parameters: members598B7DA8E6},
-	{ID: "PostNodeCephOsdIn", Method: "POST", Route: "/nodes/{}/ceph/osd/{}/in"},
-	{ID: "PostNodeCephOsdOut", Method: "POST", Route: "/nodes/{}/ceph/osd/{}/out"},
-	{ID: "PostNodeCephOsdScrub", Method: "POST", Route: "/nodes/{}/ceph/osd/{}/scrub", Parameters: membersB4E9E3F92B},
 	{ID: "PostNodeCephPool", Method: "POST", Route: "/nodes/{}/ceph/pool", Task: true, Parameters: members281B53617B},
-	{ID: "PostNodeCephRestart", Method: "POST", Route: "/nodes/{}/ceph/restart", Task: true, Parameters: members8059DAD333},
-	{ID: "PostNodeCephRestartBulk", Method: "POST", Route: "/nodes/{}/ceph/restart-bulk", Task: true, Parameters: members79639B5C07},
-	{ID: "PostNodeCephStart", Method: "POST", Route: "/nodes/{}/ceph/start", Task: true, Parameters: members8059DAD333},
-	{ID: "PostNodeCephStop", Method: "POST", Route: "/nodes/{}/ceph/stop", Task: true, Parameters: members8059DAD333},
-	{ID: "PostNodeCertificatesAcmeCertificate", Method: "POST", Route: "/nodes/{}/certificates/acme/certificate", Task: true, Parameters: membersC6A7EDF204},
-	{ID: "PostNodeCertificatesCustom", Method: "POST", Route: "/nodes/{}/certificates/custom", Parameters: members262D69FDA2},
-	{ID: "PostNodeDisksDirectory", Method: "POST", Route: "/nodes/{}/disks/directory", Task: true, Parameters: members70039CAC6E},
-	{ID: "PostNodeDisksInitgpt", Method: "POST", Route: "/nodes/{}/disks/initgpt", Task: true, Parameters: members791C783655},
-	{ID: "PostNodeDisksLvm", Method: "POST", Route: "/nodes/{}/disks/lvm", Task: true, Parameters: membersA6479207D2},
-	{ID: "PostNodeDisksLvmthin", Method: "POST", Route: "/nodes/{}/disks/lvmthin", Task: true, Parameters: membersA6479207D2},
 	{ID: "PostNodeDisksZfs", Method: "POST", Route: "/nodes/{}/disks/zfs", Task: true, Parameters: members691E634EB0},
-	{ID: "PostNodeExecute", Method: "POST", Route: "/nodes/{}/execute", Parameters: membersD6DD7B76A8},
-	{ID: "PostNodeFirewallRules", Method: "POST", Route: "/nodes/{}/firewall/rules", Parameters: members1EBB556673},
 	{ID: "PostNodeHosts", Method: "POST", Route: "/nodes/{}/hosts", Parameters: members9A7D4AF88D},
 	{ID: "PostNodeLxc", Method: "POST", Route: "/nodes/{}/lxc", Task: true, Parameters: membersF5147AC720},
-	{ID: "PostNodeLxcClone", Method: "POST", Route: "/nodes/{}/lxc/{}/clone", Task: true, Parameters: members83363C3CFD},
-	{ID: "PostNodeLxcFirewallAliases", Method: "POST", Route: "/nodes/{}/lxc/{}/firewall/aliases", Parameters: membersED06FFB06E},
-	{ID: "PostNodeLxcFirewallIpset", Method: "POST", Route: "/nodes/{}/lxc/{}/firewall/ipset", Parameters: members98E2AEA259},
-	{ID: "PostNodeLxcFirewallIpsetByName", Method: "POST", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}", Parameters: membersA11FA00C1D},
-	{ID: "PostNodeLxcFirewallRules", Method: "POST", Route: "/nodes/{}/lxc/{}/firewall/rules", Parameters: members1EBB556673},
-	{ID: "PostNodeLxcMigrate", Method: "POST", Route: "/nodes/{}/lxc/{}/migrate", Task: true, Parameters: membersAC637445EA},
-	{ID: "PostNodeLxcMoveVolume", Method: "POST", Route: "/nodes/{}/lxc/{}/move_volume", Task: true, Parameters: members8C5D78976C},
-	{ID: "PostNodeLxcMtunnel", Method: "POST", Route: "/nodes/{}/lxc/{}/mtunnel", Parameters: members1800809206},
-	{ID: "PostNodeLxcRemoteMigrate", Method: "POST", Route: "/nodes/{}/lxc/{}/remote_migrate", Task: true, Parameters: members6AEFA2110F},
-	{ID: "PostNodeLxcSnapshot", Method: "POST", Route: "/nodes/{}/lxc/{}/snapshot", Task: true, Parameters: members166A344940},
-	{ID: "PostNodeLxcSnapshotRollback", Method: "POST", Route: "/nodes/{}/lxc/{}/snapshot/{}/rollback", Task: true, Parameters: members189A9E1DF3},
-	{ID: "PostNodeLxcSpiceproxy", Method: "POST", Route: "/nodes/{}/lxc/{}/spiceproxy", Parameters: membersBA600F248A},
-	{ID: "PostNodeLxcStatusReboot", Method: "POST", Route: "/nodes/{}/lxc/{}/status/reboot", Task: true, Parameters: members2CC47CB4C2},
-	{ID: "PostNodeLxcStatusResume", Method: "POST", Route: "/nodes/{}/lxc/{}/status/resume", Task: true},
-	{ID: "PostNodeLxcStatusShutdown", Method: "POST", Route: "/nodes/{}/lxc/{}/status/shutdown", Task: true, Parameters: membersA7FAE6E3D5},
-	{ID: "PostNodeLxcStatusStart", Method: "POST", Route: "/nodes/{}/lxc/{}/status/start", Task: true, Parameters: members829C639AEF},
-	{ID: "PostNodeLxcStatusStop", Method: "POST", Route: "/nodes/{}/lxc/{}/status/stop", Task: true, Parameters: membersEB66D58851},
-	{ID: "PostNodeLxcStatusSuspend", Method: "POST", Route: "/nodes/{}/lxc/{}/status/suspend", Task: true},
-	{ID: "PostNodeLxcTemplate", Method: "POST", Route: "/nodes/{}/lxc/{}/template"},
-	{ID: "PostNodeLxcTermproxy", Method: "POST", Route: "/nodes/{}/lxc/{}/termproxy"},
-	{ID: "PostNodeLxcVncproxy", Method: "POST", Route: "/nodes/{}/lxc/{}/vncproxy", Parameters: members41F96CA26C},
-	{ID: "PostNodeMigrateall", Method: "POST", Route: "/nodes/{}/migrateall", Task: true, Parameters: members729556C26F},
 	{ID: "PostNodeNetwork", Method: "POST", Route: "/nodes/{}/network", Parameters: members8FC2E4A66B},
 	{ID: "PostNodeQemu", Method: "POST", Route: "/nodes/{}/qemu", Task: true, Parameters: members72B68236A1},
-	{ID: "PostNodeQemuAgent", Method: "POST", Route: "/nodes/{}/qemu/{}/agent", Parameters: members9930F0392E},
-	{ID: "PostNodeQemuAgentExec", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/exec", Parameters: members94086AE312},
-	{ID: "PostNodeQemuAgentFileWrite", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/file-write", Parameters: membersD2BE7C958C},
-	{ID: "PostNodeQemuAgentFsfreezeFreeze", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/fsfreeze-freeze"},
-	{ID: "PostNodeQemuAgentFsfreezeStatus", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/fsfreeze-status"},
-	{ID: "PostNodeQemuAgentFsfreezeThaw", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/fsfreeze-thaw"},
-	{ID: "PostNodeQemuAgentFstrim", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/fstrim"},
-	{ID: "PostNodeQemuAgentPing", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/ping"},
-	{ID: "PostNodeQemuAgentSetUserPassword", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/set-user-password", Parameters: membersAD03F6EC3D},
-	{ID: "PostNodeQemuAgentShutdown", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/shutdown"},
-	{ID: "PostNodeQemuAgentSuspendDisk", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/suspend-disk"},
-	{ID: "PostNodeQemuAgentSuspendHybrid", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/suspend-hybrid"},
-	{ID: "PostNodeQemuAgentSuspendRam", Method: "POST", Route: "/nodes/{}/qemu/{}/agent/suspend-ram"},
 	{ID: "PostNodeQemuClone", Method: "POST", Route: "/nodes/{}/qemu/{}/clone", Task: true, Parameters: members8F7640728F},
 	{ID: "PostNodeQemuConfig", Method: "POST", Route: "/nodes/{}/qemu/{}/config", Task: true, Parameters: members54AD57A5CA},
-	{ID: "PostNodeQemuDbusVmstate", Method: "POST", Route: "/nodes/{}/qemu/{}/dbus-vmstate", Parameters: membersADCA61F5CA},
-	{ID: "PostNodeQemuFirewallAliases", Method: "POST", Route: "/nodes/{}/qemu/{}/firewall/aliases", Parameters: membersED06FFB06E},
-	{ID: "PostNodeQemuFirewallIpset", Method: "POST", Route: "/nodes/{}/qemu/{}/firewall/ipset", Parameters: members98E2AEA259},
-	{ID: "PostNodeQemuFirewallIpsetByName", Method: "POST", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}", Parameters: membersA11FA00C1D},
-	{ID: "PostNodeQemuFirewallRules", Method: "POST", Route: "/nodes/{}/qemu/{}/firewall/rules", Parameters: members1EBB556673},
-	{ID: "PostNodeQemuMigrate", Method: "POST", Route: "/nodes/{}/qemu/{}/migrate", Task: true, Parameters: membersF4E4BC7A9D},
-	{ID: "PostNodeQemuMonitor", Method: "POST", Route: "/nodes/{}/qemu/{}/monitor", Parameters: members9930F0392E},
-	{ID: "PostNodeQemuMoveDisk", Method: "POST", Route: "/nodes/{}/qemu/{}/move_disk", Task: true, Parameters: membersECCB30FA5B},
-	{ID: "PostNodeQemuMtunnel", Method: "POST", Route: "/nodes/{}/qemu/{}/mtunnel", Parameters: members1800809206},
-	{ID: "PostNodeQemuRemoteMigrate", Method: "POST", Route: "/nodes/{}/qemu/{}/remote_migrate", Task: true, Parameters: members6E5910A739},
 	{ID: "PostNodeQemuSnapshot", Method: "POST", Route: "/nodes/{}/qemu/{}/snapshot", Task: true, Parameters: members8CA25A2880},
-	{ID: "PostNodeQemuSnapshotRollback", Method: "POST", Route: "/nodes/{}/qemu/{}/snapshot/{}/rollback", Task: true, Parameters: members189A9E1DF3},
-	{ID: "PostNodeQemuSpiceproxy", Method: "POST", Route: "/nodes/{}/qemu/{}/spiceproxy", Parameters: membersBA600F248A},
-	{ID: "PostNodeQemuStatusReboot", Method: "POST", Route: "/nodes/{}/qemu/{}/status/reboot", Task: true, Parameters: members2CC47CB4C2},
-	{ID: "PostNodeQemuStatusReset", Method: "POST", Route: "/nodes/{}/qemu/{}/status/reset", Task: true, Parameters: members91B4CC5BD3},
-	{ID: "PostNodeQemuStatusResume", Method: "POST", Route: "/nodes/{}/qemu/{}/status/resume", Task: true, Parameters: membersC38F2A5BDE},
-	{ID: "PostNodeQemuStatusShutdown", Method: "POST", Route: "/nodes/{}/qemu/{}/status/shutdown", Task: true, Parameters: membersFEC548A18B},
 	{ID: "PostNodeQemuStatusStart", Method: "POST", Route: "/nodes/{}/qemu/{}/status/start", Task: true, Parameters: membersDAECA81B3A},
 	{ID: "PostNodeQemuStatusStop", Method: "POST", Route: "/nodes/{}/qemu/{}/status/stop", Task: true, Parameters: members0940546B3E},
-	{ID: "PostNodeQemuStatusSuspend", Method: "POST", Route: "/nodes/{}/qemu/{}/status/suspend", Task: true, Parameters: members4A46E7B241},
-	{ID: "PostNodeQemuTemplate", Method: "POST", Route: "/nodes/{}/qemu/{}/template", Task: true, Parameters: members9140645BCB},
-	{ID: "PostNodeQemuTermproxy", Method: "POST", Route: "/nodes/{}/qemu/{}/termproxy", Parameters: membersE9A29E22F8},
-	{ID: "PostNodeQemuVncproxy", Method: "POST", Route: "/nodes/{}/qemu/{}/vncproxy", Parameters: membersA6387C6D72},
-	{ID: "PostNodeReplicationScheduleNow", Method: "POST", Route: "/nodes/{}/replication/{}/schedule_now"},
-	{ID: "PostNodeServiceReload", Method: "POST", Route: "/nodes/{}/services/{}/reload", Task: true},
-	{ID: "PostNodeServiceRestart", Method: "POST", Route: "/nodes/{}/services/{}/restart", Task: true},
-	{ID: "PostNodeServiceStart", Method: "POST", Route: "/nodes/{}/services/{}/start", Task: true},
-	{ID: "PostNodeServiceStop", Method: "POST", Route: "/nodes/{}/services/{}/stop", Task: true},
-	{ID: "PostNodeSpiceshell", Method: "POST", Route: "/nodes/{}/spiceshell", Parameters: members769D903F5A},
-	{ID: "PostNodeStartall", Method: "POST", Route: "/nodes/{}/startall", Task: true, Parameters: members69A01DC441},
 	{ID: "PostNodeStatus", Method: "POST", Route: "/nodes/{}/status", Parameters: members9930F0392E},
-	{ID: "PostNodeStopall", Method: "POST", Route: "/nodes/{}/stopall", Task: true, Parameters: membersAD736FD636},
 	{ID: "PostNodeStorageContent", Method: "POST", Route: "/nodes/{}/storage/{}/content", Parameters: members6BCEFADCE1},
 	{ID: "PostNodeStorageContentByVolume", Method: "POST", Route: "/nodes/{}/storage/{}/content/{}", Task: true, Parameters: membersDB81444826},
 	{ID: "PostNodeStorageDownloadUrl", Method: "POST", Route: "/nodes/{}/storage/{}/download-url", Task: true, Parameters: members2F1CF40354},
 	{ID: "PostNodeStorageOciRegistryPull", Method: "POST", Route: "/nodes/{}/storage/{}/oci-registry-pull", Task: true, Parameters: members48F6817FE2},
-	{ID: "PostNodeStorageUpload", Method: "POST", Route: "/nodes/{}/storage/{}/upload", Task: true, Parameters: members5308E12F41},
-	{ID: "PostNodeSubscription", Method: "POST", Route: "/nodes/{}/subscription", Parameters: membersC6A7EDF204},
-	{ID: "PostNodeSuspendall", Method: "POST", Route: "/nodes/{}/suspendall", Task: true, Parameters: members44B8C814F2},
-	{ID: "PostNodeTermproxy", Method: "POST", Route: "/nodes/{}/termproxy", Parameters: members5D2AF4FA8C},
-	{ID: "PostNodeVncshell", Method: "POST", Route: "/nodes/{}/vncshell", Parameters: members0150B3E531},
-	{ID: "PostNodeVzdump", Method: "POST", Route: "/nodes/{}/vzdump", Task: true, Parameters: members4DF1965BF5},
-	{ID: "PostNodeWakeonlan", Method: "POST", Route: "/nodes/{}/wakeonlan"},
 	{ID: "PostPools", Method: "POST", Route: "/pools", Parameters: membersAE0D49083C},
 	{ID: "PostStorage", Method: "POST", Route: "/storage", Parameters: members192E4FDA4D},
 	{ID: "PutAccessAcl", Method: "PUT", Route: "/access/acl", Parameters: members2068433051},
 	{ID: "PutAccessDomain", Method: "PUT", Route: "/access/domains/{}", Parameters: membersB22B81C014},
 	{ID: "PutAccessGroup", Method: "PUT", Route: "/access/groups/{}", Parameters: membersFF8DFA6747},
-	{ID: "PutAccessPassword", Method: "PUT", Route: "/access/password", Parameters: members0EE198D267},
 	{ID: "PutAccessRole", Method: "PUT", Route: "/access/roles/{}", Parameters: members7F65DB085C},
-	{ID: "PutAccessTfaByUseridById", Method: "PUT", Route: "/access/tfa/{}/{}", Parameters: membersB0A57F0941},
 	{ID: "PutAccessUser", Method: "PUT", Route: "/access/users/{}", Parameters: membersECE7EC1C1D},
 	{ID: "PutAccessUserTokenByTokenid", Method: "PUT", Route: "/access/users/{}/token/{}", Parameters: membersBFD73F320D},
-	{ID: "PutAccessUserUnlockTfa", Method: "PUT", Route: "/access/users/{}/unlock-tfa"},
 	{ID: "PutClusterAcmeAccountByName", Method: "PUT", Route: "/cluster/acme/account/{}", Task: true, Parameters: members0046FFE061},
 	{ID: "PutClusterAcmePlugin", Method: "PUT", Route: "/cluster/acme/plugins/{}", Parameters: members23351E7065},
 	{ID: "PutClusterBackupById", Method: "PUT", Route: "/cluster/backup/{}", Parameters: members1688047C5A},
-	{ID: "PutClusterCephFlag", Method: "PUT", Route: "/cluster/ceph/flags/{}", Parameters: members1D3AB43BD3},
-	{ID: "PutClusterCephFlags", Method: "PUT", Route: "/cluster/ceph/flags", Task: true, Parameters: members3A8CD0A1EB},
 	{ID: "PutClusterFirewallAlias", Method: "PUT", Route: "/cluster/firewall/aliases/{}", Parameters: members1EA71D6E2A},
-	{ID: "PutClusterFirewallGroupByPos", Method: "PUT", Route: "/cluster/firewall/groups/{}/{}", Parameters: membersB8D67B8EED},
-	{ID: "PutClusterFirewallIpsetByNameByCidr", Method: "PUT", Route: "/cluster/firewall/ipset/{}/{}", Parameters: members534A0B3152},
 	{ID: "PutClusterFirewallOptions", Method: "PUT", Route: "/cluster/firewall/options", Parameters: members1C28C3F5B4},
 	{ID: "PutClusterFirewallRule", Method: "PUT", Route: "/cluster/firewall/rules/{}", Parameters: membersB8D67B8EED},
 	{ID: "PutClusterHaGroup", Method: "PUT", Route: "/cluster/ha/groups/{}", Parameters: members0FA9DD3FD1},
 	{ID: "PutClusterHaResource", Method: "PUT", Route: "/cluster/ha/resources/{}", Parameters: membersC47C91822F},
 	{ID: "PutClusterHaRule", Method: "PUT", Route: "/cluster/ha/rules/{}", Parameters: members1A59C49D3C},
-	{ID: "PutClusterJobsRealmSyncById", Method: "PUT", Route: "/cluster/jobs/realm-sync/{}", Parameters: membersADF4E5EFD5},
 	{ID: "PutClusterMappingDirById", Method: "PUT", Route: "/cluster/mapping/dir/{}", Parameters: members8B1796273E},
 	{ID: "PutClusterMappingPciById", Method: "PUT", Route: "/cluster/mapping/pci/{}", Parameters: membersE4E707F4C3},
 	{ID: "PutClusterMappingUsbById", Method: "PUT", Route: "/cluster/mapping/usb/{}", Parameters: members74531B1E14},
 	{ID: "PutClusterMetricsServerById", Method: "PUT", Route: "/cluster/metrics/server/{}", Parameters: members8217862609},
-	{ID: "PutClusterNotificationsEndpointsGotifyByName", Method: "PUT", Route: "/cluster/notifications/endpoints/gotify/{}", Parameters: membersB40E65AC8B},
-	{ID: "PutClusterNotificationsEndpointsSendmailByName", Method: "PUT", Route: "/cluster/notifications/endpoints/sendmail/{}", Parameters: members03F0B6FF24},
-	{ID: "PutClusterNotificationsEndpointsSmtpByName", Method: "PUT", Route: "/cluster/notifications/endpoints/smtp/{}", Parameters: members834409820A},
-	{ID: "PutClusterNotificationsEndpointsWebhookByName", Method: "PUT", Route: "/cluster/notifications/endpoints/webhook/{}", Parameters: members6CC0579217},
-	{ID: "PutClusterNotificationsMatcher", Method: "PUT", Route: "/cluster/notifications/matchers/{}", Parameters: members0032ABDA95},
 	{ID: "PutClusterOptions", Method: "PUT", Route: "/cluster/options", Parameters: members1D0F0749CF},
-	{ID: "PutClusterQemuCustomCpuModel", Method: "PUT", Route: "/cluster/qemu/custom-cpu-models/{}", Parameters: membersE5C7854647},
 	{ID: "PutClusterReplicationById", Method: "PUT", Route: "/cluster/replication/{}", Parameters: membersCDD53C70ED},
 	{ID: "PutClusterSdn", Method: "PUT", Route: "/cluster/sdn", Task: true, Parameters: membersD3307B62BA},
 	{ID: "PutClusterSdnController", Method: "PUT", Route: "/cluster/sdn/controllers/{}", Parameters: membersC438E263C0},
-	{ID: "PutClusterSdnDnsByDns", Method: "PUT", Route: "/cluster/sdn/dns/{}", Parameters: members20F18C32B2},
 	{ID: "PutClusterSdnFabricsFabricById", Method: "PUT", Route: "/cluster/sdn/fabrics/fabric/{}", Parameters: members99C1E31E7B},
 	{ID: "PutClusterSdnFabricsNodeByFabricIdByNodeId", Method: "PUT", Route: "/cluster/sdn/fabrics/node/{}/{}", Parameters: members19F85FBB76},
-	{ID: "PutClusterSdnIpam", Method: "PUT", Route: "/cluster/sdn/ipams/{}", Parameters: members14DCA4680F},
 	{ID: "PutClusterSdnVnet", Method: "PUT", Route: "/cluster/sdn/vnets/{}", Parameters: members6EEFDA0952},
-	{ID: "PutClusterSdnVnetFirewallOptions", Method: "PUT", Route: "/cluster/sdn/vnets/{}/firewall/options", Parameters: members4804A2D7E5},
-	{ID: "PutClusterSdnVnetFirewallRule", Method: "PUT", Route: "/cluster/sdn/vnets/{}/firewall/rules/{}", Parameters: membersB8D67B8EED},
-	{ID: "PutClusterSdnVnetIps", Method: "PUT", Route: "/cluster/sdn/vnets/{}/ips", Parameters: members3655704F1B},
 	{ID: "PutClusterSdnVnetSubnet", Method: "PUT", Route: "/cluster/sdn/vnets/{}/subnets/{}", Parameters: members62DEB873C0},
 	{ID: "PutClusterSdnZone", Method: "PUT", Route: "/cluster/sdn/zones/{}", Parameters: members8949192C26},
 	{ID: "PutNodeAptRepositories", Method: "PUT", Route: "/nodes/{}/apt/repositories", Parameters: members27353314FB},
 	{ID: "PutNodeCephPoolByName", Method: "PUT", Route: "/nodes/{}/ceph/pool/{}", Task: true, Parameters: members09778DE936},
-	{ID: "PutNodeCertificatesAcmeCertificate", Method: "PUT", Route: "/nodes/{}/certificates/acme/certificate", Task: true, Parameters: membersC6A7EDF204},
 	{ID: "PutNodeConfig", Method: "PUT", Route: "/nodes/{}/config", Parameters: members0B73DFCF60},
-	{ID: "PutNodeDisksWipedisk", Method: "PUT", Route: "/nodes/{}/disks/wipedisk", Task: true, Parameters: members0A377268F6},
 	{ID: "PutNodeDns", Method: "PUT", Route: "/nodes/{}/dns", Parameters: members7C0B13AA09},
 	{ID: "PutNodeFirewallOptions", Method: "PUT", Route: "/nodes/{}/firewall/options", Parameters: members03A93361FF},
-	{ID: "PutNodeFirewallRule", Method: "PUT", Route: "/nodes/{}/firewall/rules/{}", Parameters: membersB8D67B8EED},
 	{ID: "PutNodeLxcConfig", Method: "PUT", Route: "/nodes/{}/lxc/{}/config", Parameters: membersE54B0E5919},
-	{ID: "PutNodeLxcFirewallAlias", Method: "PUT", Route: "/nodes/{}/lxc/{}/firewall/aliases/{}", Parameters: members1EA71D6E2A},
-	{ID: "PutNodeLxcFirewallIpsetByNameByCidr", Method: "PUT", Route: "/nodes/{}/lxc/{}/firewall/ipset/{}/{}", Parameters: members534A0B3152},
-	{ID: "PutNodeLxcFirewallOptions", Method: "PUT", Route: "/nodes/{}/lxc/{}/firewall/options", Parameters: members6985BED30F},
-	{ID: "PutNodeLxcFirewallRule", Method: "PUT", Route: "/nodes/{}/lxc/{}/firewall/rules/{}", Parameters: membersB8D67B8EED},
-	{ID: "PutNodeLxcResize", Method: "PUT", Route: "/nodes/{}/lxc/{}/resize", Task: true, Parameters: members01DBD31FDB},
-	{ID: "PutNodeLxcSnapshotConfig", Method: "PUT", Route: "/nodes/{}/lxc/{}/snapshot/{}/config", Parameters: membersC784B7CF92},
 	{ID: "PutNodeNetwork", Method: "PUT", Route: "/nodes/{}/network", Task: true, Parameters: members23F1587C54},
 	{ID: "PutNodeNetworkByIface", Method: "PUT", Route: "/nodes/{}/network/{}", Parameters: membersE159B2D0E0},
-	{ID: "PutNodeQemuCloudinit", Method: "PUT", Route: "/nodes/{}/qemu/{}/cloudinit"},
 	{ID: "PutNodeQemuConfig", Method: "PUT", Route: "/nodes/{}/qemu/{}/config", Parameters: membersFD19C1907C},
-	{ID: "PutNodeQemuFirewallAlias", Method: "PUT", Route: "/nodes/{}/qemu/{}/firewall/aliases/{}", Parameters: members1EA71D6E2A},
-	{ID: "PutNodeQemuFirewallIpsetByNameByCidr", Method: "PUT", Route: "/nodes/{}/qemu/{}/firewall/ipset/{}/{}", Parameters: members534A0B3152},
 	{ID: "PutNodeQemuFirewallOptions", Method: "PUT", Route: "/nodes/{}/qemu/{}/firewall/options", Parameters: members6985BED30F},
-	{ID: "PutNodeQemuFirewallRule", Method: "PUT", Route: "/nodes/{}/qemu/{}/firewall/rules/{}", Parameters: membersB8D67B8EED},
 	{ID: "PutNodeQemuResize", Method: "PUT", Route: "/nodes/{}/qemu/{}/resize", Task: true, Parameters: members91BDE73CF7},
-	{ID: "PutNodeQemuSendkey", Method: "PUT", Route: "/nodes/{}/qemu/{}/sendkey", Parameters: members4C65B9E8B6},
-	{ID: "PutNodeQemuSnapshotConfig", Method: "PUT", Route: "/nodes/{}/qemu/{}/snapshot/{}/config", Parameters: membersC784B7CF92},
-	{ID: "PutNodeQemuUnlink", Method: "PUT", Route: "/nodes/{}/qemu/{}/unlink", Parameters: members24B96D7509},
 	{ID: "PutNodeStorageContentByVolume", Method: "PUT", Route: "/nodes/{}/storage/{}/content/{}", Parameters: membersF33DA74ACF},
-	{ID: "PutNodeSubscription", Method: "PUT", Route: "/nodes/{}/subscription", Parameters: members29EC344A64},
 	{ID: "PutNodeTime", Method: "PUT", Route: "/nodes/{}/time", Parameters: members7284107779},
 	{ID: "PutPool", Method: "PUT", Route: "/pools/{}", Parameters: membersDA1C1C6353},
 	{ID: "PutPools", Method: "PUT", Route: "/pools", Parameters: members854A4A3BD2},
 	{ID: "PutStorageByStorage", Method: "PUT", Route: "/storage/{}", Parameters: members9D2C06D268},
-}
-
-var membersACC6D02B8D = Members{
-	{Name: "password"},
 }
 
 var members7BD6630915 = Members{
@@ -692,45 +255,15 @@ var members2E31E04336 = Members{
 	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 }
 
-var members6A2FEC3333 = Members{
-	{Name: "force", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-}
-
-var members89A07DE1ED = Members{
-	{Name: "ip", Required: true},
-	{Name: "mac"},
-	{Name: "zone", Required: true},
-}
-
-var members98BA843C1B = Members{
-	{Name: "remove-pools", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "remove-storages", Kind: Boolean, Versions: []string{"9.2"}},
-}
-
-var members5FE5C67DF2 = Members{
-	{Name: "cleanup", Kind: Boolean},
-}
-
 var membersB0B5BDC027 = Members{
 	{Name: "force", Kind: Boolean},
 	{Name: "remove_ecprofile", Kind: Boolean},
 	{Name: "remove_storages", Kind: Boolean},
 }
 
-var members66936508DD = Members{
-	{Name: "restart", Kind: Boolean},
-}
-
 var membersDF6CE7E331 = Members{
 	{Name: "cleanup-config", Kind: Boolean},
 	{Name: "cleanup-disks", Kind: Boolean},
-}
-
-var membersA364738DF5 = Members{
-	{Name: "cleanup-config", Kind: Boolean},
-	{Name: "cleanup-disks", Kind: Boolean},
-	{Name: "volume-group", Required: true},
 }
 
 var members16248FB16A = Members{
@@ -749,33 +282,8 @@ var membersBAA06FEDB4 = Members{
 	{Name: "delay", Kind: Integer},
 }
 
-var membersA395E8938B = Members{
-	{Name: "keep-all", Kind: Boolean},
-	{Name: "keep-daily", Kind: Integer},
-	{Name: "keep-hourly", Kind: Integer},
-	{Name: "keep-last", Kind: Integer},
-	{Name: "keep-monthly", Kind: Integer},
-	{Name: "keep-weekly", Kind: Integer},
-	{Name: "keep-yearly", Kind: Integer},
-}
-
-var membersE6ED8EFA1B = Members{
-	{Name: "prune-backups", Keys: membersA395E8938B},
-	{Name: "type"},
-	{Name: "vmid", Kind: Integer},
-}
-
 var members8E1BE94835 = Members{
 	{Name: "poolid", Required: true},
-}
-
-var members6806687FAE = Members{
-	{Name: "path"},
-	{Name: "userid"},
-}
-
-var membersFBC9EEFB8F = Members{
-	{Name: "multiple", Kind: Boolean},
 }
 
 var members3074FAEC50 = Members{
@@ -783,20 +291,8 @@ var members3074FAEC50 = Members{
 	{Name: "full", Kind: Boolean},
 }
 
-var membersAF3269C10D = Members{
-	{Name: "directory"},
-}
-
 var members8C1D2ACC82 = Members{
 	{Name: "type"},
-}
-
-var membersB6A83FB87C = Members{
-	{Name: "scope"},
-}
-
-var membersAD7C606065 = Members{
-	{Name: "node"},
 }
 
 var members365FA5AEB4 = Members{
@@ -814,25 +310,8 @@ var membersBA09EE5AF7 = Members{
 	{Name: "type", Versions: []string{"9.1", "9.2"}},
 }
 
-var members5102D03295 = Members{
-	{Name: "iterations", Kind: Integer},
-	{Name: "schedule", Required: true},
-	{Name: "starttime", Kind: Integer},
-}
-
-var membersBF130F2DD2 = Members{
-	{Name: "max", Kind: Integer},
-}
-
 var members5D36A89904 = Members{
 	{Name: "check-node"},
-}
-
-var members2FD890B178 = Members{
-	{Name: "history", Kind: Boolean},
-	{Name: "local-only", Kind: Boolean},
-	{Name: "node-list", Versions: []string{"9.1", "9.2"}},
-	{Name: "start-time", Kind: Integer},
 }
 
 var members095E8F2072 = Members{
@@ -925,11 +404,6 @@ var membersBB0E13B5C0 = Members{
 	{Name: "webauthn", Keys: members2113CFEC9C, Versions: []string{"9.2"}},
 }
 
-var members3B0D7ED7FF = Members{
-	{Name: "accel", Versions: []string{"9.2"}},
-	{Name: "arch", Versions: []string{"9.2"}},
-}
-
 var members48CC652BD0 = Members{
 	{Name: "pending", Kind: Boolean},
 	{Name: "running", Kind: Boolean},
@@ -941,46 +415,9 @@ var members3FF4A18FEC = Members{
 	{Name: "type"},
 }
 
-var members6BC120FC2E = Members{
-	{Name: "node", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
 var members6886108AD5 = Members{
 	{Name: "pending", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "running", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersFA696F119D = Members{
-	{Name: "name", Required: true},
-	{Name: "version"},
-}
-
-var membersEB2F534870 = Members{
-	{Name: "arch", Versions: []string{"9.1", "9.2"}},
-}
-
-var members9F72825D49 = Members{
-	{Name: "accel", Versions: []string{"9.2"}},
-	{Name: "arch", Versions: []string{"9.1", "9.2"}},
-}
-
-var membersBF5A98C778 = Members{
-	{Name: "config-keys", Required: true},
-}
-
-var members1333E77D5B = Members{
-	{Name: "action", Required: true},
-	{Name: "id", Required: true},
-	{Name: "service", Required: true},
-}
-
-var membersE48E87CD3A = Members{
-	{Name: "limit", Kind: Integer},
-	{Name: "start", Kind: Integer},
-}
-
-var membersDFA059F46E = Members{
-	{Name: "verbose", Kind: Boolean},
 }
 
 var membersD49A5EEB4D = Members{
@@ -1011,42 +448,9 @@ var members9BA703A61D = Members{
 	{Name: "wakeonlan", Keys: members43104A652F},
 }
 
-var members89030E0502 = Members{
-	{Name: "include-partitions", Kind: Boolean},
-	{Name: "skipsmart", Kind: Boolean},
-	{Name: "type"},
-}
-
-var membersF51B433BAC = Members{
-	{Name: "disk", Required: true},
-	{Name: "healthonly", Kind: Boolean},
-}
-
-var members3F947B9659 = Members{
-	{Name: "limit", Kind: Integer},
-	{Name: "since", Kind: Integer},
-	{Name: "start", Kind: Integer},
-	{Name: "until", Kind: Integer},
-}
-
 var members17DF1CF00E = Members{
 	{Name: "pci-class-blacklist", List: true},
 	{Name: "verbose", Kind: Boolean},
-}
-
-var members70B40B8E1F = Members{
-	{Name: "endcursor"},
-	{Name: "identifiers", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "kernel", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "lastentries", Kind: Integer},
-	{Name: "priority", Versions: []string{"9.2"}},
-	{Name: "service", Versions: []string{"9.2"}},
-	{Name: "since", Kind: Integer},
-	{Name: "startcursor"},
-	{Name: "structured", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "unit", Versions: []string{"9.2"}},
-	{Name: "units", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "until", Kind: Integer},
 }
 
 var members3D0764E4C4 = Members{
@@ -1136,53 +540,8 @@ var members004D8C1084 = Members{
 	{Name: "unused", Indexed: true, Keys: members4DCFA119D5},
 }
 
-var membersDD05FE7316 = Members{
-	{Name: "feature", Required: true},
-	{Name: "snapname"},
-}
-
-var members2D6B8BB0F3 = Members{
-	{Name: "target", Versions: []string{"9.1", "9.2"}},
-}
-
-var members1AD7BAA367 = Members{
-	{Name: "socket", Required: true},
-	{Name: "ticket", Required: true},
-}
-
-var members1955176DFD = Members{
-	{Name: "cf"},
-	{Name: "ds", Required: true, List: true},
-	{Name: "timeframe", Required: true},
-}
-
-var members8E88AF29E6 = Members{
-	{Name: "cf"},
-	{Name: "timeframe", Required: true},
-}
-
-var membersF8CC1481DD = Members{
-	{Name: "port", Required: true, Kind: Integer},
-	{Name: "vncticket", Required: true},
-}
-
 var members99824D32E2 = Members{
 	{Name: "full", Kind: Boolean},
-}
-
-var members499BA3010C = Members{
-	{Name: "pid", Required: true, Kind: Integer},
-}
-
-var members7146913722 = Members{
-	{Name: "count", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "decode", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "file", Required: true},
-	{Name: "offset", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-}
-
-var members621842D40A = Members{
-	{Name: "type", Required: true},
 }
 
 var members77C3D5AC04 = Members{
@@ -1636,54 +995,6 @@ var members73CCC840A2 = Members{
 	{Name: "watchdog", Keys: membersD9D0B56BCD},
 }
 
-var membersAE24BC4170 = Members{
-	{Name: "target"},
-}
-
-var membersFA213BFAFE = Members{
-	{Name: "reference", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersF0D6B91CC6 = Members{
-	{Name: "url", Required: true},
-	{Name: "verify-certificates", Kind: Boolean},
-}
-
-var members0C86E32E5B = Members{
-	{Name: "guest", Kind: Integer},
-}
-
-var members59EE26153D = Members{
-	{Name: "domain"},
-	{Name: "password"},
-	{Name: "server", Required: true},
-	{Name: "username"},
-}
-
-var members7677198D5F = Members{
-	{Name: "server", Required: true, Versions: []string{"8.4"}},
-}
-
-var membersB2746CFDD5 = Members{
-	{Name: "portal", Required: true},
-}
-
-var members46B5D0F3F4 = Members{
-	{Name: "vg", Required: true},
-}
-
-var membersE80E2372F0 = Members{
-	{Name: "server", Required: true},
-}
-
-var members1658AEF631 = Members{
-	{Name: "fingerprint"},
-	{Name: "password", Required: true},
-	{Name: "port", Kind: Integer},
-	{Name: "server", Required: true},
-	{Name: "username", Required: true},
-}
-
 var members2E948A1A4B = Members{
 	{Name: "content", List: true},
 	{Name: "enabled", Kind: Boolean},
@@ -1697,35 +1008,6 @@ var membersCDF74D4722 = Members{
 	{Name: "vmid", Kind: Integer},
 }
 
-var membersB5DE13C4F1 = Members{
-	{Name: "filepath", Required: true},
-	{Name: "tar", Kind: Boolean},
-	{Name: "volume", Required: true},
-}
-
-var members202408E959 = Members{
-	{Name: "filepath", Required: true},
-	{Name: "volume", Required: true},
-}
-
-var members44429570A7 = Members{
-	{Name: "volume", Required: true},
-}
-
-var members4FF7DF5AFB = Members{
-	{Name: "limit", Kind: Integer},
-	{Name: "service"},
-	{Name: "since"},
-	{Name: "start", Kind: Integer},
-	{Name: "until"},
-}
-
-var membersF91D0731A7 = Members{
-	{Name: "download", Kind: Boolean},
-	{Name: "limit", Kind: Integer},
-	{Name: "start", Kind: Integer},
-}
-
 var membersF82B92D0AC = Members{
 	{Name: "errors", Kind: Boolean},
 	{Name: "limit", Kind: Integer},
@@ -1737,26 +1019,6 @@ var membersF82B92D0AC = Members{
 	{Name: "until", Kind: Integer},
 	{Name: "userfilter"},
 	{Name: "vmid", Kind: Integer},
-}
-
-var membersF23A4D7154 = Members{
-	{Name: "storage"},
-}
-
-var membersC25908767F = Members{
-	{Name: "enabled", Kind: Boolean, DefaultKey: true},
-	{Name: "storage"},
-}
-
-var membersBFC60D481B = Members{
-	{Name: "max-workers", Kind: Integer},
-	{Name: "pbs-entries-max", Kind: Integer},
-}
-
-var members44EA43394C = Members{
-	{Name: "fleecing", Keys: membersC25908767F},
-	{Name: "performance", Keys: membersBFC60D481B},
-	{Name: "prune-backups", Keys: membersA395E8938B},
 }
 
 var membersBDB10AFB1D = Members{
@@ -1841,29 +1103,9 @@ var members98E1D50FE1 = Members{
 	{Name: "groupid", Required: true},
 }
 
-var members1E6267F10E = Members{
-	{Name: "realm", Required: true},
-	{Name: "redirect-url", Required: true},
-}
-
-var membersFE0558B056 = Members{
-	{Name: "code", Required: true},
-	{Name: "redirect-url", Required: true},
-	{Name: "state", Required: true},
-}
-
 var membersB2A47F7CB3 = Members{
 	{Name: "privs", List: true},
 	{Name: "roleid", Required: true},
-}
-
-var members68E9359340 = Members{
-	{Name: "challenge"},
-	{Name: "description"},
-	{Name: "password"},
-	{Name: "totp"},
-	{Name: "type", Required: true},
-	{Name: "value"},
 }
 
 var membersE268DA14BA = Members{
@@ -1896,14 +1138,6 @@ var members304D320E60 = Members{
 	{Name: "userid", Required: true},
 }
 
-var members020CC95089 = Members{
-	{Name: "authid", Required: true, Versions: []string{"9.1", "9.2"}},
-	{Name: "path", Required: true, Versions: []string{"9.1", "9.2"}},
-	{Name: "port", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "privs", Required: true, List: true, Versions: []string{"9.1", "9.2"}},
-	{Name: "vncticket", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
 var members2257A9B4E7 = Members{
 	{Name: "contact", Required: true, List: true},
 	{Name: "directory"},
@@ -1921,6 +1155,26 @@ var members1259F8A51F = Members{
 	{Name: "nodes"},
 	{Name: "type", Required: true},
 	{Name: "validation-delay", Kind: Integer},
+}
+
+var membersC25908767F = Members{
+	{Name: "enabled", Kind: Boolean, DefaultKey: true},
+	{Name: "storage"},
+}
+
+var membersBFC60D481B = Members{
+	{Name: "max-workers", Kind: Integer},
+	{Name: "pbs-entries-max", Kind: Integer},
+}
+
+var membersA395E8938B = Members{
+	{Name: "keep-all", Kind: Boolean},
+	{Name: "keep-daily", Kind: Integer},
+	{Name: "keep-hourly", Kind: Integer},
+	{Name: "keep-last", Kind: Integer},
+	{Name: "keep-monthly", Kind: Integer},
+	{Name: "keep-weekly", Kind: Integer},
+	{Name: "keep-yearly", Kind: Integer},
 }
 
 var membersCDE1F4F950 = Members{
@@ -1965,78 +1219,6 @@ var membersCDE1F4F950 = Members{
 	{Name: "tmpdir"},
 	{Name: "vmid", List: true},
 	{Name: "zstd", Kind: Integer},
-}
-
-var membersF8376F7B29 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "online", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "target", Required: true, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
-	{Name: "with-local-disks", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-}
-
-var members92CE755A83 = Members{
-	{Name: "force-stop", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersB07915E8B6 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var members704935AAE4 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "statestorage", Versions: []string{"9.1", "9.2"}},
-	{Name: "to-disk", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var members1F5B671318 = Members{
-	{Name: "dry-run", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "force", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "only-outdated", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "service-type", Required: true, Versions: []string{"9.2"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.2"}},
-}
-
-var members4A3292222A = Members{
-	{Name: "address", Required: true, DefaultKey: true},
-	{Name: "priority", Kind: Integer},
-}
-
-var members33617D7028 = Members{
-	{Name: "clustername", Required: true},
-	{Name: "link", Indexed: true, Keys: members4A3292222A},
-	{Name: "nodeid", Kind: Integer},
-	{Name: "token-coefficient", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "votes", Kind: Integer},
-}
-
-var membersE38889EBED = Members{
-	{Name: "fingerprint", Required: true},
-	{Name: "force", Kind: Boolean},
-	{Name: "hostname", Required: true},
-	{Name: "link", Indexed: true, Keys: members4A3292222A},
-	{Name: "nodeid", Kind: Integer},
-	{Name: "password", Required: true},
-	{Name: "votes", Kind: Integer},
-}
-
-var membersBE86FC12AB = Members{
-	{Name: "apiversion", Kind: Integer},
-	{Name: "force", Kind: Boolean},
-	{Name: "link", Indexed: true, Keys: members4A3292222A},
-	{Name: "new_node_ip"},
-	{Name: "nodeid", Kind: Integer},
-	{Name: "votes", Kind: Integer},
 }
 
 var membersED06FFB06E = Members{
@@ -2092,10 +1274,6 @@ var members4DBDB031B9 = Members{
 	{Name: "type"},
 }
 
-var members35B3804FB4 = Members{
-	{Name: "node", Required: true},
-}
-
 var members4501445DFB = Members{
 	{Name: "comment"},
 	{Name: "failback", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
@@ -2116,20 +1294,6 @@ var members5B48E5E1E3 = Members{
 	{Name: "rule", Required: true, Versions: []string{"9.1", "9.2"}},
 	{Name: "strict", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "type", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var members0A0F08538E = Members{
-	{Name: "resource-mode", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var members30F07B4BA7 = Members{
-	{Name: "comment"},
-	{Name: "enable-new", Kind: Boolean},
-	{Name: "enabled", Kind: Boolean},
-	{Name: "realm"},
-	{Name: "remove-vanished"},
-	{Name: "schedule", Required: true},
-	{Name: "scope"},
 }
 
 var membersB43965F5CB = Members{
@@ -2199,73 +1363,6 @@ var membersA4EB3CF7BB = Members{
 	{Name: "verify-certificate", Kind: Boolean},
 }
 
-var membersEFC29D5A1D = Members{
-	{Name: "comment"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "name", Required: true},
-	{Name: "server", Required: true},
-	{Name: "token", Required: true},
-}
-
-var members54F569AB1B = Members{
-	{Name: "author"},
-	{Name: "comment"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "from-address"},
-	{Name: "mailto", Array: true},
-	{Name: "mailto-user", Array: true},
-	{Name: "name", Required: true},
-}
-
-var membersA854117633 = Members{
-	{Name: "author"},
-	{Name: "comment"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "from-address", Required: true},
-	{Name: "mailto", Array: true},
-	{Name: "mailto-user", Array: true},
-	{Name: "mode"},
-	{Name: "name", Required: true},
-	{Name: "password"},
-	{Name: "port", Kind: Integer},
-	{Name: "server", Required: true},
-	{Name: "username"},
-}
-
-var members094F41238D = Members{
-	{Name: "body"},
-	{Name: "comment"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "header", Array: true},
-	{Name: "method", Required: true},
-	{Name: "name", Required: true},
-	{Name: "secret", Array: true},
-	{Name: "url", Required: true},
-}
-
-var membersF926E65CE4 = Members{
-	{Name: "comment"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "invert-match", Kind: Boolean},
-	{Name: "match-calendar", Array: true},
-	{Name: "match-field", Array: true},
-	{Name: "match-severity", Array: true},
-	{Name: "mode"},
-	{Name: "name", Required: true},
-	{Name: "target", Array: true},
-}
-
-var members14D8365A2C = Members{
-	{Name: "cputype", Required: true, Versions: []string{"9.2"}},
-	{Name: "flags", Versions: []string{"9.2"}},
-	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.2"}},
-	{Name: "hidden", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "hv-vendor-id", Versions: []string{"9.2"}},
-	{Name: "level", Kind: Integer, Versions: []string{"9.2"}},
-	{Name: "phys-bits", Versions: []string{"9.2"}},
-	{Name: "reported-model", Required: true, Versions: []string{"9.2"}},
-}
-
 var members20E789E2C5 = Members{
 	{Name: "comment"},
 	{Name: "disable", Kind: Boolean},
@@ -2295,18 +1392,6 @@ var members82D7C9C209 = Members{
 	{Name: "type", Required: true},
 }
 
-var members9BB4393F6C = Members{
-	{Name: "dns", Required: true},
-	{Name: "fingerprint"},
-	{Name: "key", Required: true},
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-	{Name: "reversemaskv6", Kind: Integer},
-	{Name: "reversev6mask", Kind: Integer},
-	{Name: "ttl", Kind: Integer},
-	{Name: "type", Required: true},
-	{Name: "url", Required: true},
-}
-
 var members312CFC0267 = Members{
 	{Name: "area", Versions: []string{"9.1", "9.2"}},
 	{Name: "csnp_interval", Kind: Number, Versions: []string{"9.1", "9.2"}},
@@ -2327,25 +1412,6 @@ var membersA7030B3B32 = Members{
 	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "node_id", Required: true, Versions: []string{"9.1", "9.2"}},
 	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersA7D6F5CF0B = Members{
-	{Name: "fingerprint"},
-	{Name: "ipam", Required: true},
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-	{Name: "section", Kind: Integer},
-	{Name: "token"},
-	{Name: "type", Required: true},
-	{Name: "url"},
-}
-
-var membersF88DCD5997 = Members{
-	{Name: "allow-pending", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersD3307B62BA = Members{
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-	{Name: "release-lock", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersCF017449ED = Members{
@@ -2405,58 +1471,11 @@ var membersE8B2440D74 = Members{
 	{Name: "zone", Required: true},
 }
 
-var membersD8DFA63741 = Members{
-	{Name: "storage", Required: true},
-	{Name: "template", Required: true},
-}
-
 var members14D9A611B5 = Members{
 	{Name: "digest"},
 	{Name: "enabled", Kind: Boolean},
 	{Name: "index", Required: true, Kind: Integer},
 	{Name: "path", Required: true},
-}
-
-var members9F3B46B5CE = Members{
-	{Name: "notify", Kind: Boolean},
-	{Name: "quiet", Kind: Boolean},
-}
-
-var members4C173F86D0 = Members{
-	{Name: "add-storage", Kind: Boolean},
-	{Name: "pg_num", Kind: Integer},
-}
-
-var members1108612864 = Members{
-	{Name: "cluster-network"},
-	{Name: "disable_cephx", Kind: Boolean},
-	{Name: "min_size", Kind: Integer},
-	{Name: "network"},
-	{Name: "pg_bits", Kind: Integer},
-	{Name: "size", Kind: Integer},
-}
-
-var members3840711DC2 = Members{
-	{Name: "hotstandby", Kind: Boolean},
-}
-
-var membersC0B0D055B5 = Members{
-	{Name: "mon-address", List: true},
-}
-
-var members598B7DA8E6 = Members{
-	{Name: "crush-device-class"},
-	{Name: "db_dev"},
-	{Name: "db_dev_size", Kind: Number},
-	{Name: "dev", Required: true},
-	{Name: "encrypted", Kind: Boolean},
-	{Name: "osds-per-device", Kind: Integer},
-	{Name: "wal_dev"},
-	{Name: "wal_dev_size", Kind: Number},
-}
-
-var membersB4E9E3F92B = Members{
-	{Name: "deep", Kind: Boolean},
 }
 
 var membersE1ECFFA3AC = Members{
@@ -2482,45 +1501,6 @@ var members281B53617B = Members{
 	{Name: "target_size_ratio", Kind: Number},
 }
 
-var members8059DAD333 = Members{
-	{Name: "service"},
-}
-
-var members79639B5C07 = Members{
-	{Name: "dry-run", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "force", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "only-outdated", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "resume", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "service-type", Required: true, Versions: []string{"9.2"}},
-	{Name: "set-noout", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.2"}},
-}
-
-var members262D69FDA2 = Members{
-	{Name: "certificates", Required: true},
-	{Name: "force", Kind: Boolean},
-	{Name: "key"},
-	{Name: "restart", Kind: Boolean},
-}
-
-var members70039CAC6E = Members{
-	{Name: "add_storage", Kind: Boolean},
-	{Name: "device", Required: true},
-	{Name: "filesystem"},
-	{Name: "name", Required: true},
-}
-
-var members791C783655 = Members{
-	{Name: "disk", Required: true},
-	{Name: "uuid"},
-}
-
-var membersA6479207D2 = Members{
-	{Name: "add_storage", Kind: Boolean},
-	{Name: "device", Required: true},
-	{Name: "name", Required: true},
-}
-
 var members05328EE6F8 = Members{
 	{Name: "data", Required: true, Kind: Integer},
 	{Name: "spares", Required: true, Kind: Integer},
@@ -2534,10 +1514,6 @@ var members691E634EB0 = Members{
 	{Name: "draid-config", Keys: members05328EE6F8},
 	{Name: "name", Required: true},
 	{Name: "raidlevel", Required: true},
-}
-
-var membersD6DD7B76A8 = Members{
-	{Name: "commands", Required: true},
 }
 
 var members9A7D4AF88D = Members{
@@ -2591,108 +1567,6 @@ var membersF5147AC720 = Members{
 	{Name: "unprivileged", Kind: Boolean},
 	{Name: "unused", Indexed: true, Keys: members4DCFA119D5},
 	{Name: "vmid", Required: true, Kind: Integer},
-}
-
-var members83363C3CFD = Members{
-	{Name: "bwlimit", Kind: Number},
-	{Name: "description"},
-	{Name: "full", Kind: Boolean},
-	{Name: "hostname"},
-	{Name: "newid", Required: true, Kind: Integer},
-	{Name: "pool"},
-	{Name: "snapname"},
-	{Name: "storage"},
-	{Name: "target"},
-}
-
-var membersAC637445EA = Members{
-	{Name: "bwlimit", Kind: Number},
-	{Name: "online", Kind: Boolean},
-	{Name: "restart", Kind: Boolean},
-	{Name: "target", Required: true},
-	{Name: "target-storage", List: true},
-	{Name: "timeout", Kind: Integer},
-}
-
-var members8C5D78976C = Members{
-	{Name: "bwlimit", Kind: Number},
-	{Name: "delete", Kind: Boolean},
-	{Name: "digest"},
-	{Name: "storage"},
-	{Name: "target-digest"},
-	{Name: "target-vmid", Kind: Integer},
-	{Name: "target-volume"},
-	{Name: "volume", Required: true},
-}
-
-var members1800809206 = Members{
-	{Name: "bridges", List: true},
-	{Name: "storages", List: true},
-}
-
-var membersF7AD3B0CFB = Members{
-	{Name: "apitoken", Required: true},
-	{Name: "fingerprint"},
-	{Name: "host", Required: true},
-	{Name: "port"},
-}
-
-var members6AEFA2110F = Members{
-	{Name: "bwlimit", Kind: Number},
-	{Name: "delete", Kind: Boolean},
-	{Name: "online", Kind: Boolean},
-	{Name: "restart", Kind: Boolean},
-	{Name: "target-bridge", Required: true, List: true},
-	{Name: "target-endpoint", Required: true, Keys: membersF7AD3B0CFB},
-	{Name: "target-storage", Required: true, List: true},
-	{Name: "target-vmid", Kind: Integer},
-	{Name: "timeout", Kind: Integer},
-}
-
-var members166A344940 = Members{
-	{Name: "description"},
-	{Name: "snapname", Required: true},
-}
-
-var members189A9E1DF3 = Members{
-	{Name: "start", Kind: Boolean},
-}
-
-var membersBA600F248A = Members{
-	{Name: "proxy"},
-}
-
-var members2CC47CB4C2 = Members{
-	{Name: "timeout", Kind: Integer},
-}
-
-var membersA7FAE6E3D5 = Members{
-	{Name: "forceStop", Kind: Boolean},
-	{Name: "timeout", Kind: Integer},
-}
-
-var members829C639AEF = Members{
-	{Name: "debug", Kind: Boolean},
-	{Name: "skiplock", Kind: Boolean},
-}
-
-var membersEB66D58851 = Members{
-	{Name: "overrule-shutdown", Kind: Boolean},
-	{Name: "skiplock", Kind: Boolean},
-}
-
-var members41F96CA26C = Members{
-	{Name: "height", Kind: Integer},
-	{Name: "websocket", Kind: Boolean},
-	{Name: "width", Kind: Integer},
-}
-
-var members729556C26F = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "maxworkers", Kind: Integer},
-	{Name: "target", Required: true},
-	{Name: "vms", List: true},
-	{Name: "with-local-disks", Kind: Boolean},
 }
 
 var members8FC2E4A66B = Members{
@@ -3052,27 +1926,6 @@ var members72B68236A1 = Members{
 	{Name: "watchdog", Keys: membersD9D0B56BCD},
 }
 
-var members9930F0392E = Members{
-	{Name: "command", Required: true},
-}
-
-var members94086AE312 = Members{
-	{Name: "command", Required: true, Array: true},
-	{Name: "input-data"},
-}
-
-var membersD2BE7C958C = Members{
-	{Name: "content", Required: true},
-	{Name: "encode", Kind: Boolean},
-	{Name: "file", Required: true},
-}
-
-var membersAD03F6EC3D = Members{
-	{Name: "crypted", Kind: Boolean},
-	{Name: "password", Required: true},
-	{Name: "username", Required: true},
-}
-
 var members8F7640728F = Members{
 	{Name: "bwlimit", Kind: Integer},
 	{Name: "description"},
@@ -3177,64 +2030,10 @@ var members54AD57A5CA = Members{
 	{Name: "watchdog", Keys: membersD9D0B56BCD},
 }
 
-var membersADCA61F5CA = Members{
-	{Name: "action", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersF4E4BC7A9D = Members{
-	{Name: "bwlimit", Kind: Integer},
-	{Name: "force", Kind: Boolean},
-	{Name: "migration_network"},
-	{Name: "migration_type"},
-	{Name: "online", Kind: Boolean},
-	{Name: "target", Required: true},
-	{Name: "targetstorage", List: true},
-	{Name: "with-conntrack-state", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
-	{Name: "with-local-disks", Kind: Boolean},
-}
-
-var membersECCB30FA5B = Members{
-	{Name: "bwlimit", Kind: Integer},
-	{Name: "delete", Kind: Boolean},
-	{Name: "digest"},
-	{Name: "disk", Required: true},
-	{Name: "format"},
-	{Name: "storage"},
-	{Name: "target-digest"},
-	{Name: "target-disk"},
-	{Name: "target-vmid", Kind: Integer},
-}
-
-var members6E5910A739 = Members{
-	{Name: "bwlimit", Kind: Integer},
-	{Name: "delete", Kind: Boolean},
-	{Name: "online", Kind: Boolean},
-	{Name: "target-bridge", Required: true, List: true},
-	{Name: "target-endpoint", Required: true, Keys: membersF7AD3B0CFB},
-	{Name: "target-storage", Required: true, List: true},
-	{Name: "target-vmid", Kind: Integer},
-}
-
 var members8CA25A2880 = Members{
 	{Name: "description"},
 	{Name: "snapname", Required: true},
 	{Name: "vmstate", Kind: Boolean},
-}
-
-var members91B4CC5BD3 = Members{
-	{Name: "skiplock", Kind: Boolean},
-}
-
-var membersC38F2A5BDE = Members{
-	{Name: "nocheck", Kind: Boolean},
-	{Name: "skiplock", Kind: Boolean},
-}
-
-var membersFEC548A18B = Members{
-	{Name: "forceStop", Kind: Boolean},
-	{Name: "keepActive", Kind: Boolean},
-	{Name: "skiplock", Kind: Boolean},
-	{Name: "timeout", Kind: Integer},
 }
 
 var membersDAECA81B3A = Members{
@@ -3259,42 +2058,8 @@ var members0940546B3E = Members{
 	{Name: "timeout", Kind: Integer},
 }
 
-var members4A46E7B241 = Members{
-	{Name: "skiplock", Kind: Boolean},
-	{Name: "statestorage"},
-	{Name: "todisk", Kind: Boolean},
-}
-
-var members9140645BCB = Members{
-	{Name: "disk"},
-}
-
-var membersE9A29E22F8 = Members{
-	{Name: "serial"},
-}
-
-var membersA6387C6D72 = Members{
-	{Name: "generate-password", Kind: Boolean},
-	{Name: "websocket", Kind: Boolean},
-}
-
-var members769D903F5A = Members{
-	{Name: "cmd"},
-	{Name: "cmd-opts"},
-	{Name: "proxy"},
-}
-
-var members69A01DC441 = Members{
-	{Name: "force", Kind: Boolean},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", List: true},
-}
-
-var membersAD736FD636 = Members{
-	{Name: "force-stop", Kind: Boolean},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "timeout", Kind: Integer},
-	{Name: "vms", List: true},
+var members9930F0392E = Members{
+	{Name: "command", Required: true},
 }
 
 var members6BCEFADCE1 = Members{
@@ -3322,70 +2087,6 @@ var members2F1CF40354 = Members{
 var members48F6817FE2 = Members{
 	{Name: "filename", Versions: []string{"9.1", "9.2"}},
 	{Name: "reference", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var members5308E12F41 = Members{
-	{Name: "checksum"},
-	{Name: "checksum-algorithm"},
-	{Name: "content", Required: true},
-	{Name: "filename", Required: true},
-	{Name: "tmpfilename"},
-}
-
-var members44B8C814F2 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
-	{Name: "vms", List: true},
-}
-
-var members5D2AF4FA8C = Members{
-	{Name: "cmd"},
-	{Name: "cmd-opts"},
-}
-
-var members0150B3E531 = Members{
-	{Name: "cmd"},
-	{Name: "cmd-opts"},
-	{Name: "height", Kind: Integer},
-	{Name: "websocket", Kind: Boolean},
-	{Name: "width", Kind: Integer},
-}
-
-var members4DF1965BF5 = Members{
-	{Name: "all", Kind: Boolean},
-	{Name: "bwlimit", Kind: Integer},
-	{Name: "compress"},
-	{Name: "dumpdir"},
-	{Name: "exclude", List: true},
-	{Name: "exclude-path", Array: true},
-	{Name: "fleecing", Keys: membersC25908767F},
-	{Name: "ionice", Kind: Integer},
-	{Name: "job-id"},
-	{Name: "lockwait", Kind: Integer},
-	{Name: "mailnotification"},
-	{Name: "mailto", List: true},
-	{Name: "maxfiles", Kind: Integer, Versions: []string{"8.4", "9.1"}},
-	{Name: "mode"},
-	{Name: "notes-template"},
-	{Name: "notification-mode"},
-	{Name: "notification-policy", Versions: []string{"8.4"}},
-	{Name: "notification-target", Versions: []string{"8.4"}},
-	{Name: "pbs-change-detection-mode"},
-	{Name: "performance", Keys: membersBFC60D481B},
-	{Name: "pigz", Kind: Integer},
-	{Name: "pool"},
-	{Name: "protected", Kind: Boolean},
-	{Name: "prune-backups", Keys: membersA395E8938B},
-	{Name: "quiet", Kind: Boolean},
-	{Name: "remove", Kind: Boolean},
-	{Name: "script"},
-	{Name: "stdexcludes", Kind: Boolean},
-	{Name: "stdout", Kind: Boolean},
-	{Name: "stop", Kind: Boolean},
-	{Name: "stopwait", Kind: Integer},
-	{Name: "storage"},
-	{Name: "tmpdir"},
-	{Name: "vmid", List: true},
-	{Name: "zstd", Kind: Integer},
 }
 
 var membersAE0D49083C = Members{
@@ -3528,21 +2229,9 @@ var membersFF8DFA6747 = Members{
 	{Name: "comment"},
 }
 
-var members0EE198D267 = Members{
-	{Name: "confirmation-password"},
-	{Name: "password", Required: true},
-	{Name: "userid", Required: true},
-}
-
 var members7F65DB085C = Members{
 	{Name: "append", Kind: Boolean},
 	{Name: "privs", List: true},
-}
-
-var membersB0A57F0941 = Members{
-	{Name: "description"},
-	{Name: "enable", Kind: Boolean},
-	{Name: "password"},
 }
 
 var membersECE7EC1C1D = Members{
@@ -3623,29 +2312,22 @@ var members1688047C5A = Members{
 	{Name: "zstd", Kind: Integer},
 }
 
-var members1D3AB43BD3 = Members{
-	{Name: "value", Required: true, Kind: Boolean},
-}
-
-var members3A8CD0A1EB = Members{
-	{Name: "nobackfill", Kind: Boolean},
-	{Name: "nodeep-scrub", Kind: Boolean},
-	{Name: "nodown", Kind: Boolean},
-	{Name: "noin", Kind: Boolean},
-	{Name: "noout", Kind: Boolean},
-	{Name: "norebalance", Kind: Boolean},
-	{Name: "norecover", Kind: Boolean},
-	{Name: "noscrub", Kind: Boolean},
-	{Name: "notieragent", Kind: Boolean},
-	{Name: "noup", Kind: Boolean},
-	{Name: "pause", Kind: Boolean},
-}
-
 var members1EA71D6E2A = Members{
 	{Name: "cidr", Required: true},
 	{Name: "comment"},
 	{Name: "digest"},
 	{Name: "rename"},
+}
+
+var members1C28C3F5B4 = Members{
+	{Name: "delete", List: true},
+	{Name: "digest"},
+	{Name: "ebtables", Kind: Boolean},
+	{Name: "enable", Kind: Integer},
+	{Name: "log_ratelimit", Keys: members365FA5AEB4},
+	{Name: "policy_forward"},
+	{Name: "policy_in"},
+	{Name: "policy_out"},
 }
 
 var membersB8D67B8EED = Members{
@@ -3665,23 +2347,6 @@ var membersB8D67B8EED = Members{
 	{Name: "source"},
 	{Name: "sport"},
 	{Name: "type"},
-}
-
-var members534A0B3152 = Members{
-	{Name: "comment"},
-	{Name: "digest"},
-	{Name: "nomatch", Kind: Boolean},
-}
-
-var members1C28C3F5B4 = Members{
-	{Name: "delete", List: true},
-	{Name: "digest"},
-	{Name: "ebtables", Kind: Boolean},
-	{Name: "enable", Kind: Integer},
-	{Name: "log_ratelimit", Keys: members365FA5AEB4},
-	{Name: "policy_forward"},
-	{Name: "policy_in"},
-	{Name: "policy_out"},
 }
 
 var members0FA9DD3FD1 = Members{
@@ -3714,16 +2379,6 @@ var members1A59C49D3C = Members{
 	{Name: "resources", List: true, Versions: []string{"9.1", "9.2"}},
 	{Name: "strict", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "type", Required: true, Versions: []string{"9.1", "9.2"}},
-}
-
-var membersADF4E5EFD5 = Members{
-	{Name: "comment"},
-	{Name: "delete", List: true},
-	{Name: "enable-new", Kind: Boolean},
-	{Name: "enabled", Kind: Boolean},
-	{Name: "remove-vanished"},
-	{Name: "schedule", Required: true},
-	{Name: "scope"},
 }
 
 var members8B1796273E = Members{
@@ -3774,67 +2429,6 @@ var members8217862609 = Members{
 	{Name: "timeout", Kind: Integer},
 	{Name: "token"},
 	{Name: "verify-certificate", Kind: Boolean},
-}
-
-var membersB40E65AC8B = Members{
-	{Name: "comment"},
-	{Name: "delete", Array: true},
-	{Name: "digest"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "server"},
-	{Name: "token"},
-}
-
-var members03F0B6FF24 = Members{
-	{Name: "author"},
-	{Name: "comment"},
-	{Name: "delete", Array: true},
-	{Name: "digest"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "from-address"},
-	{Name: "mailto", Array: true},
-	{Name: "mailto-user", Array: true},
-}
-
-var members834409820A = Members{
-	{Name: "author"},
-	{Name: "comment"},
-	{Name: "delete", Array: true},
-	{Name: "digest"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "from-address"},
-	{Name: "mailto", Array: true},
-	{Name: "mailto-user", Array: true},
-	{Name: "mode"},
-	{Name: "password"},
-	{Name: "port", Kind: Integer},
-	{Name: "server"},
-	{Name: "username"},
-}
-
-var members6CC0579217 = Members{
-	{Name: "body"},
-	{Name: "comment"},
-	{Name: "delete", Array: true},
-	{Name: "digest"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "header", Array: true},
-	{Name: "method"},
-	{Name: "secret", Array: true},
-	{Name: "url"},
-}
-
-var members0032ABDA95 = Members{
-	{Name: "comment"},
-	{Name: "delete", Array: true},
-	{Name: "digest"},
-	{Name: "disable", Kind: Boolean},
-	{Name: "invert-match", Kind: Boolean},
-	{Name: "match-calendar", Array: true},
-	{Name: "match-field", Array: true},
-	{Name: "match-severity", Array: true},
-	{Name: "mode"},
-	{Name: "target", Array: true},
 }
 
 var members236ADE00D5 = Members{
@@ -3927,18 +2521,6 @@ var members1D0F0749CF = Members{
 	{Name: "webauthn", Keys: membersD9178EFAFF},
 }
 
-var membersE5C7854647 = Members{
-	{Name: "delete", List: true, Versions: []string{"9.2"}},
-	{Name: "digest", Versions: []string{"9.2"}},
-	{Name: "flags", Versions: []string{"9.2"}},
-	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.2"}},
-	{Name: "hidden", Kind: Boolean, Versions: []string{"9.2"}},
-	{Name: "hv-vendor-id", Versions: []string{"9.2"}},
-	{Name: "level", Kind: Integer, Versions: []string{"9.2"}},
-	{Name: "phys-bits", Versions: []string{"9.2"}},
-	{Name: "reported-model", Versions: []string{"9.2"}},
-}
-
 var membersCDD53C70ED = Members{
 	{Name: "comment"},
 	{Name: "delete", List: true},
@@ -3948,6 +2530,11 @@ var membersCDD53C70ED = Members{
 	{Name: "remove_job"},
 	{Name: "schedule"},
 	{Name: "source"},
+}
+
+var membersD3307B62BA = Members{
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "release-lock", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersC438E263C0 = Members{
@@ -3965,17 +2552,6 @@ var membersC438E263C0 = Members{
 	{Name: "loopback"},
 	{Name: "node"},
 	{Name: "peers", List: true},
-}
-
-var members20F18C32B2 = Members{
-	{Name: "delete", List: true},
-	{Name: "digest"},
-	{Name: "fingerprint"},
-	{Name: "key"},
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-	{Name: "reversemaskv6", Kind: Integer},
-	{Name: "ttl", Kind: Integer},
-	{Name: "url"},
 }
 
 var members99C1E31E7B = Members{
@@ -4000,16 +2576,6 @@ var members19F85FBB76 = Members{
 	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var members14DCA4680F = Members{
-	{Name: "delete", List: true},
-	{Name: "digest"},
-	{Name: "fingerprint"},
-	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
-	{Name: "section", Kind: Integer},
-	{Name: "token"},
-	{Name: "url"},
-}
-
 var members6EEFDA0952 = Members{
 	{Name: "alias"},
 	{Name: "delete", List: true},
@@ -4019,21 +2585,6 @@ var members6EEFDA0952 = Members{
 	{Name: "tag", Kind: Integer},
 	{Name: "vlanaware", Kind: Boolean},
 	{Name: "zone"},
-}
-
-var members4804A2D7E5 = Members{
-	{Name: "delete", List: true},
-	{Name: "digest"},
-	{Name: "enable", Kind: Boolean},
-	{Name: "log_level_forward"},
-	{Name: "policy_forward"},
-}
-
-var members3655704F1B = Members{
-	{Name: "ip", Required: true},
-	{Name: "mac"},
-	{Name: "vmid", Kind: Integer},
-	{Name: "zone", Required: true},
 }
 
 var members62DEB873C0 = Members{
@@ -4106,10 +2657,6 @@ var members0B73DFCF60 = Members{
 	{Name: "wakeonlan", Keys: members43104A652F},
 }
 
-var members0A377268F6 = Members{
-	{Name: "disk", Required: true},
-}
-
 var members7C0B13AA09 = Members{
 	{Name: "dns1"},
 	{Name: "dns2"},
@@ -4177,31 +2724,6 @@ var membersE54B0E5919 = Members{
 	{Name: "tty", Kind: Integer},
 	{Name: "unprivileged", Kind: Boolean},
 	{Name: "unused", Indexed: true, Keys: members4DCFA119D5},
-}
-
-var members6985BED30F = Members{
-	{Name: "delete", List: true},
-	{Name: "dhcp", Kind: Boolean},
-	{Name: "digest"},
-	{Name: "enable", Kind: Boolean},
-	{Name: "ipfilter", Kind: Boolean},
-	{Name: "log_level_in"},
-	{Name: "log_level_out"},
-	{Name: "macfilter", Kind: Boolean},
-	{Name: "ndp", Kind: Boolean},
-	{Name: "policy_in"},
-	{Name: "policy_out"},
-	{Name: "radv", Kind: Boolean},
-}
-
-var members01DBD31FDB = Members{
-	{Name: "digest"},
-	{Name: "disk", Required: true},
-	{Name: "size", Required: true},
-}
-
-var membersC784B7CF92 = Members{
-	{Name: "description"},
 }
 
 var members23F1587C54 = Members{
@@ -4328,6 +2850,21 @@ var membersFD19C1907C = Members{
 	{Name: "watchdog", Keys: membersD9D0B56BCD},
 }
 
+var members6985BED30F = Members{
+	{Name: "delete", List: true},
+	{Name: "dhcp", Kind: Boolean},
+	{Name: "digest"},
+	{Name: "enable", Kind: Boolean},
+	{Name: "ipfilter", Kind: Boolean},
+	{Name: "log_level_in"},
+	{Name: "log_level_out"},
+	{Name: "macfilter", Kind: Boolean},
+	{Name: "ndp", Kind: Boolean},
+	{Name: "policy_in"},
+	{Name: "policy_out"},
+	{Name: "radv", Kind: Boolean},
+}
+
 var members91BDE73CF7 = Members{
 	{Name: "digest"},
 	{Name: "disk", Required: true},
@@ -4335,23 +2872,9 @@ var members91BDE73CF7 = Members{
 	{Name: "skiplock", Kind: Boolean},
 }
 
-var members4C65B9E8B6 = Members{
-	{Name: "key", Required: true},
-	{Name: "skiplock", Kind: Boolean},
-}
-
-var members24B96D7509 = Members{
-	{Name: "force", Kind: Boolean},
-	{Name: "idlist", Required: true, List: true},
-}
-
 var membersF33DA74ACF = Members{
 	{Name: "notes"},
 	{Name: "protected", Kind: Boolean},
-}
-
-var members29EC344A64 = Members{
-	{Name: "key", Required: true},
 }
 
 var members7284107779 = Members{

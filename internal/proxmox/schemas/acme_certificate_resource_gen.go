@@ -150,6 +150,6 @@ func schemaOfACMECertificateResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A certificate from an ACME authority for a node's web interface and API, which the node then renews by itself. Another account or other domains order a new one in place. A destroy goes back to the cluster's own certificate. The provider must trust both.",
+		MarkdownDescription: "A certificate from an ACME authority for a node's web interface and API. The node renews it automatically. Changing the account or the domains orders a new certificate in place. A destroy restores the cluster's own certificate, so the provider must trust both certificates.",
 	}
 }

@@ -80,7 +80,7 @@ func schemaOfAptRepositoryResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node, file and index in one word.",
+				MarkdownDescription: "An id made from the node, the file and the index.",
 			},
 			"index": schema.Int64Attribute{
 				Required:            true,

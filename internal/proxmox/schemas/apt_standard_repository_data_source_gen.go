@@ -56,7 +56,7 @@ func schemaOfAptStandardRepositoryDataSource(ctx context.Context) schema.Schema 
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node and handle in one word.",
+				MarkdownDescription: "An id made from the node and the handle.",
 			},
 			"index": schema.Int64Attribute{
 				Computed:            true,

@@ -63,7 +63,7 @@ func schemaOfAptStandardRepositoryResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node and handle in one word.",
+				MarkdownDescription: "An id made from the node and the handle.",
 			},
 			"index": schema.Int64Attribute{
 				Computed:            true,

@@ -183,7 +183,7 @@ func schemaOfBackupJobResource(ctx context.Context) schema.Schema {
 			"mode": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What happens to a running guest meanwhile. One of `snapshot`, `suspend`, `stop`.",
+				MarkdownDescription: "What happens to a running guest during its backup. One of `snapshot`, `suspend`, `stop`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"snapshot",
@@ -264,7 +264,7 @@ func schemaOfBackupJobResource(ctx context.Context) schema.Schema {
 			},
 			"starttime": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Not used, since Proxmox VE refuses it beside `schedule`.",
+				MarkdownDescription: "Has no effect, because Proxmox VE refuses it together with `schedule`.",
 				DeprecationMessage:  "It has no effect; write the time in schedule.",
 			},
 			"stdexcludes": schema.BoolAttribute{

@@ -187,7 +187,7 @@ func schemaOfBackupJobsDataSource(ctx context.Context) schema.Schema {
 						},
 						"mode": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "What happens to a running guest meanwhile.",
+							MarkdownDescription: "What happens to a running guest during its backup.",
 						},
 						"node": schema.StringAttribute{
 							Computed:            true,

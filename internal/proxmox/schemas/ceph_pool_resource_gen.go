@@ -93,7 +93,7 @@ func schemaOfCephPoolResource(ctx context.Context) schema.Schema {
 			},
 			"erasure_coding": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Keep data in coded pieces instead of copies, as in `k=2,m=1`. That makes the two pools `<name>-data` and `<name>-metadata`; `size`, `min_size` and `crush_rule` are those of the second. A change replaces the resource.",
+				MarkdownDescription: "Stores data with erasure coding instead of full copies, as in `k=2,m=1`. This creates two pools, `<name>-data` and `<name>-metadata`. `size`, `min_size` and `crush_rule` then apply to the metadata pool. A change replaces the resource.",
 			},
 			"force_destroy": schema.BoolAttribute{
 				Optional:            true,
@@ -107,7 +107,7 @@ func schemaOfCephPoolResource(ctx context.Context) schema.Schema {
 			"min_size": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How many copies must be in reach for the pool to be used.",
+				MarkdownDescription: "How many copies must be available for the pool to accept I/O.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 7),
 				},

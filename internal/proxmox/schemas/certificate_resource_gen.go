@@ -63,7 +63,7 @@ func schemaOfCertificateResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"certificate": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The certificate in PEM form, which its chain may follow.",
+				MarkdownDescription: "The certificate in PEM form, optionally followed by its chain.",
 			},
 			"certificate_chain": schema.StringAttribute{
 				Optional:            true,
@@ -80,7 +80,7 @@ func schemaOfCertificateResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_certificate`.",
+				MarkdownDescription: "The node's name followed by `_certificate`.",
 			},
 			"issuer": schema.StringAttribute{
 				Computed:            true,
@@ -159,6 +159,6 @@ func schemaOfCertificateResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A certificate of your own for a node's web interface and API. A destroy goes back to the cluster's own certificate. The provider must trust both.",
+		MarkdownDescription: "Your own certificate for a node's web interface and API. A destroy restores the cluster's own certificate, so the provider must trust both certificates.",
 	}
 }

@@ -129,14 +129,14 @@ func schemaOfClusterFirewallResource(ctx context.Context) schema.Schema {
 						"rate": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The lasting rate, such as `5/second` or `10/minute`. Defaults to `\"1/second\"`.",
+							MarkdownDescription: "The sustained rate, such as `5/second` or `10/minute`. Defaults to `\"1/second\"`.",
 							Validators: []validator.String{
 								stringvalidator.RegexMatches(regexp.MustCompile("^[1-9][0-9]*/(second|minute|hour|day)$"), ""),
 							},
 						},
 					},
 				},
-				MarkdownDescription: "A limit on how fast packets are logged. Omitted, the cluster keeps the one it has. At most one block.",
+				MarkdownDescription: "A limit on how fast packets are logged. If you omit this, the cluster keeps the one it has. At most one block.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{

@@ -89,7 +89,7 @@ func schemaOfClusterFirewallSecurityGroupResource(ctx context.Context) schema.Sc
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The group's name. A new one renames it in place, in the rules that use it too.",
+				MarkdownDescription: "The group's name. Changing it renames the group in place, also in the rules that use it.",
 			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,
@@ -128,7 +128,7 @@ func schemaOfClusterFirewallSecurityGroupResource(ctx context.Context) schema.Sc
 						"dest": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Where the traffic goes, written as `source` is. Defaults to `\"\"`.",
+							MarkdownDescription: "Where the traffic goes, in the same form as `source`. Defaults to `\"\"`.",
 						},
 						"dport": schema.StringAttribute{
 							Optional:            true,
@@ -196,7 +196,7 @@ func schemaOfClusterFirewallSecurityGroupResource(ctx context.Context) schema.Sc
 						"sport": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Source ports, written as `dport` is. Defaults to `\"\"`.",
+							MarkdownDescription: "Source ports, in the same form as `dport`. Defaults to `\"\"`.",
 						},
 						"type": schema.StringAttribute{
 							Optional:            true,
@@ -213,7 +213,7 @@ func schemaOfClusterFirewallSecurityGroupResource(ctx context.Context) schema.Sc
 						},
 					},
 				},
-				MarkdownDescription: "A rule; the first that matches decides. Those that are not written here are removed. A new one takes effect only once it is in its place, and the others stay in force meanwhile.",
+				MarkdownDescription: "A rule. The first rule that matches decides. The provider removes any rule that you do not write here. A new rule takes effect only once it is in its final position, and the other rules stay in force during the change.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{

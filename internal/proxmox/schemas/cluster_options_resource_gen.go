@@ -122,7 +122,7 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			"crs_ha": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How HA chooses a node. Omitted, it is left alone. One of `basic`, `static`, `dynamic`.",
+				MarkdownDescription: "How HA chooses a node. If you omit this, it is left alone. One of `basic`, `static`, `dynamic`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"basic",
@@ -134,19 +134,19 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			"crs_ha_auto_rebalance": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Defaults to `false`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Defaults to `false`. Needs engine version 9.1 or later.",
 			},
 			"crs_ha_auto_rebalance_hold_duration": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "For how many HA rounds the imbalance must last. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "For how many HA rounds the imbalance must last. Needs engine version 9.1 or later.",
 			},
 			"crs_ha_auto_rebalance_margin": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "How much a migration must lessen the imbalance to be made. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How much a migration must reduce the imbalance for HA to carry it out. Needs engine version 9.1 or later.",
 			},
 			"crs_ha_auto_rebalance_method": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How candidate migrations are ranked. One of `bruteforce`, `topsis`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How candidate migrations are ranked. One of `bruteforce`, `topsis`. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"bruteforce",
@@ -156,7 +156,7 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"crs_ha_auto_rebalance_threshold": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The imbalance from which that happens. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The imbalance at which automatic rebalancing starts. Needs engine version 9.1 or later.",
 			},
 			"crs_ha_rebalance_on_start": schema.BoolAttribute{
 				Optional:            true,
@@ -262,22 +262,22 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			"location_latitude": schema.NumberAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The cluster's latitude in degrees. Set it together with `location_longitude`. Needs engine version 9.2.",
+				MarkdownDescription: "The cluster's latitude in degrees. Set it together with `location_longitude`. Needs engine version 9.2 or later.",
 			},
 			"location_longitude": schema.NumberAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The cluster's longitude in degrees. Set it together with `location_latitude`. Needs engine version 9.2.",
+				MarkdownDescription: "The cluster's longitude in degrees. Set it together with `location_latitude`. Needs engine version 9.2 or later.",
 			},
 			"location_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "A name for the cluster's site. It needs the latitude and the longitude. Needs engine version 9.2.",
+				MarkdownDescription: "A name for the cluster's site. It needs the latitude and the longitude. Needs engine version 9.2 or later.",
 			},
 			"mac_prefix": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What the MAC addresses of new network devices start with. Omitted, it is left alone.",
+				MarkdownDescription: "What the MAC addresses of new network devices start with. If you omit this, it is left alone.",
 			},
 			"max_workers": schema.Int64Attribute{
 				Optional:            true,
@@ -387,6 +387,6 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "The options of the whole cluster; write one such resource. An option that it omits is unset, but never by the first apply: that one warns, and the next plan shows what would go. A destroy unsets them all, except `mac_prefix` and `crs_ha`.",
+		MarkdownDescription: "The options of the whole cluster. Write only one such resource. The provider unsets any option that you omit, but not in the first apply. That apply only warns, and the next plan shows which options would be unset. A destroy unsets all options except `mac_prefix` and `crs_ha`.",
 	}
 }

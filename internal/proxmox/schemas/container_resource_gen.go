@@ -207,15 +207,15 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it. Needs engine version 9.1 or later.",
+				MarkdownDescription: "The environment of the container's first process. If you omit this, the provider leaves the environment alone, including one that came with an OCI image. `{}` empties it. Needs engine version 9.1 or later.",
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether the container is killed when a clean shutdown runs out of time. Omitted, only destroy does that.",
+				MarkdownDescription: "Whether to kill the container if a clean shutdown times out. By default, only a destroy does so.",
 			},
 			"guest_identity": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.",
+				MarkdownDescription: "A value by which the provider tells this guest from a later one that reuses its id. Do not rely on it, because its form may change.",
 			},
 			"hook_script_file_id": schema.StringAttribute{
 				Optional:            true,
@@ -228,7 +228,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			},
 			"ip_address": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The first address at which other machines can reach one of the container's own network interfaces, IPv4 first.",
+				MarkdownDescription: "The container's first address that other machines can reach, preferring IPv4. Only addresses on the container's own network interfaces count.",
 			},
 			"ipv4": schema.MapAttribute{
 				ElementType:         types.StringType,
@@ -242,35 +242,35 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			},
 			"keep_unmanaged_devices": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether mount points and network interfaces that no block declares are all left alone, even those added by hand.",
+				MarkdownDescription: "Whether to keep every mount point and network interface that you do not declare, including those that someone added by hand.",
 			},
 			"migrate": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the container is migrated to `node_name` when it is elsewhere, which restarts it. Without it, a container that moved is left where it is, with a warning. Defaults to `false`.",
+				MarkdownDescription: "Whether to migrate the container to `node_name` if it is on another node. A migration restarts the container. Without this, a container that has moved stays where it is, and the plan warns. Defaults to `false`.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that the container belongs on. Changing it needs `migrate`, unless the container is already there.",
+				MarkdownDescription: "The node that the container should be on. To change it, also set `migrate`, unless the container is already on the new node.",
 			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The attributes whose value waits for the container's next start.",
+				MarkdownDescription: "The attributes whose new value takes effect at the container's next start.",
 			},
 			"pool_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The pool that the container is in. Omitted, membership is left alone; changing it to `\"\"` takes the container out of its pool.",
+				MarkdownDescription: "The pool that the container is in. If you omit this, the provider leaves pool membership alone. Changing it to `\"\"` takes the container out of its pool.",
 			},
 			"protection": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. Destroy never lifts it. Defaults to `false`.",
+				MarkdownDescription: "Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. The provider never turns this off by itself, so apply `false` before you destroy the container. Defaults to `false`.",
 			},
 			"restart": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether an apply may restart the container. With `never`, changes that need a restart wait. Omitted, the provider's `restart` counts. One of `when_required`, `never`.",
+				MarkdownDescription: "Whether an apply may restart the container. With `never`, a change that needs a restart waits. The default is the provider's `restart` argument. One of `when_required`, `never`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"when_required",
@@ -280,20 +280,20 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			},
 			"restart_count": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "How many restarts plans have announced. A plan that raises it restarts the container; one that leaves it unknown may.",
+				MarkdownDescription: "The number of restarts that plans have announced. If a plan raises it, the apply restarts the container. If a plan leaves it unknown, the apply may restart the container.",
 			},
 			"restart_group": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Guests with the same group restart one at a time, each after the last one runs and has its address. A failure stops the rest.",
+				MarkdownDescription: "Guests with the same group name restart one at a time. Each waits until the previous one is running and has its address. If one fails, the rest are not restarted.",
 			},
 			"restart_triggers": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "Any change of this map restarts the container. Its first value is only recorded.",
+				MarkdownDescription: "Arbitrary values. Changing any of them restarts the container. Setting the attribute for the first time restarts nothing.",
 			},
 			"shutdown_timeout": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. Omitted, `timeout_delete` counts.",
+				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. The default is `timeout_delete`.",
 			},
 			"start_on_boot": schema.BoolAttribute{
 				Optional:            true,
@@ -303,7 +303,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			"started": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the container runs. A template ignores it. Defaults to `true`.",
+				MarkdownDescription: "Whether the container should be running. This is ignored for a template. Defaults to `true`.",
 			},
 			"tags": schema.ListAttribute{
 				ElementType:         types.StringType,
@@ -349,7 +349,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			"timeout_update": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How many seconds each change, start or migration may take. It also bounds the wait for a backup's lock. Defaults to `1800`.",
+				MarkdownDescription: "How many seconds each change, start or migration may take. The same limit applies to waiting for a backup to release its lock. Defaults to `1800`.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1),
 				},
@@ -362,12 +362,12 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			"unprivileged": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the container's root is an ordinary user on the node, which is much safer. It is fixed when the container is made, and a clone has its source's. Defaults to `false`.",
+				MarkdownDescription: "Whether the container's root is an ordinary user on the node, which is much safer. It cannot change after the container is created. A clone inherits it from its source. Defaults to `false`.",
 			},
 			"vm_id": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The container's id in the cluster. Omitted, a free one is chosen. A change replaces the resource.",
+				MarkdownDescription: "The container's id in the cluster. If you omit this, a free one is chosen. A change replaces the resource.",
 				Validators: []validator.Int64{
 					int64validator.Between(100, 999999998),
 				},
@@ -390,7 +390,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"node_name": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The source's node. It is found without this too. Defaults to `\"\"`.",
+							MarkdownDescription: "The node of the source. You can omit it, because the provider finds the source by its id. Defaults to `\"\"`.",
 						},
 						"vm_id": schema.Int64Attribute{
 							Required:            true,
@@ -560,14 +560,14 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"size": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Its least size in GiB. It grows while the container runs, and never shrinks. Defaults to `4`.",
+							MarkdownDescription: "The volume's minimum size in GiB. It can grow while the container runs, and cannot shrink. Defaults to `4`.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(0),
 							},
 						},
 					},
 				},
-				MarkdownDescription: "The root volume. Removing the block only forgets it. At most one block.",
+				MarkdownDescription: "The root volume. Removing this block changes only the state. At most one block.",
 			},
 			"features": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -600,7 +600,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "What the container may do beyond the usual. Only root@pam may change any but `nesting`, or any on a privileged container. Removing the block switches them off. At most one block.",
+				MarkdownDescription: "Extra permissions for the container. On an unprivileged container, only root@pam may change a feature other than `nesting`. On a privileged container, only root@pam may change any feature. Removing the block turns them all off. At most one block.",
 			},
 			"idmap": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -614,7 +614,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 						"host_id": schema.Int64Attribute{
 							Required:            true,
-							MarkdownDescription: "The id on the node that it stands for. `/etc/subuid` or `/etc/subgid` must grant the range to root.",
+							MarkdownDescription: "The id on the node that `container_id` maps to. `/etc/subuid` or `/etc/subgid` must grant the range to root.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(0),
 							},
@@ -638,7 +638,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A range of the container's user or group ids, and what they are on the node. It needs SSH to the node, and a change restarts the container.",
+				MarkdownDescription: "Maps a range of the container's user or group ids to ids on the node. It needs SSH to the node, and a change restarts the container.",
 			},
 			"initialization": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -646,7 +646,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"entrypoint": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The command of the container's first process. Omitted, it is the image's, or `/sbin/init`. Needs engine version 9.1 or later.",
+							MarkdownDescription: "The command of the container's first process. If you omit this, it is the image's, or `/sbin/init`. Needs engine version 9.1 or later.",
 						},
 						"hostname": schema.StringAttribute{
 							Optional:            true,
@@ -666,7 +666,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 									"server": schema.StringAttribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The addresses of the name servers, between spaces. Defaults to `\"\"`.",
+										MarkdownDescription: "The addresses of the name servers, separated by spaces. Defaults to `\"\"`.",
 										DeprecationMessage:  "Use servers.",
 									},
 									"servers": schema.ListAttribute{
@@ -753,7 +753,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 									},
 								},
 							},
-							MarkdownDescription: "The root user's credentials. Proxmox VE sets them only as it unpacks the template, so a later edit fails the plan, and a clone keeps its source's. At most one block.",
+							MarkdownDescription: "The root user's credentials. Proxmox VE sets them only when it creates the container from a template archive. A later edit therefore fails the plan, and a clone keeps the credentials of its source. At most one block.",
 						},
 					},
 				},
@@ -805,7 +805,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 						"delete_on_remove": schema.BoolAttribute{
 							Optional:            true,
-							MarkdownDescription: "Whether removing this block deletes the volume. It counts once it has been applied.",
+							MarkdownDescription: "Whether removing this block deletes the volume, instead of detaching it. Apply it before you remove the block.",
 						},
 						"idmap": schema.StringAttribute{
 							Optional:            true,
@@ -815,7 +815,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The slot, such as `mp2`. Omitted, a block keeps the slot that has its `path`, and a new one takes the first that is free.",
+							MarkdownDescription: "The slot, such as `mp2`. If you omit this, an existing mount point is found by its `path` and keeps its slot, and a new one uses the first free slot.",
 							Validators: []validator.String{
 								stringvalidator.RegexMatches(regexp.MustCompile("^mp([1-9]?[0-9]|1[0-9][0-9]|2[0-4][0-9]|25[0-5])$"), ""),
 							},
@@ -857,15 +857,15 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"size": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The volume's least size, such as `\"10G\"`. It never shrinks. All units count in 1024s.",
+							MarkdownDescription: "The volume's minimum size, such as `\"10G\"`. It cannot shrink. All units are powers of 1024.",
 						},
 						"volume": schema.StringAttribute{
 							Required:            true,
-							MarkdownDescription: "A storage such as `local-lvm`, on which a volume of `size` is made, and to which a change moves it; the id of a volume that exists; or a path on the node, which only root@pam may set.",
+							MarkdownDescription: "What to mount, in one of three forms. A storage name such as `local-lvm` creates a volume of `size` there, and changing the name moves the volume. A volume id mounts that existing volume. A path mounts that folder of the node, and only root@pam may set one.",
 						},
 					},
 				},
-				MarkdownDescription: "A volume, or a folder of the node, that is mounted in the container. One is added and grown while the container runs. Removing a block detaches its volume and keeps the data.",
+				MarkdownDescription: "A volume, or a folder of the node, that is mounted in the container. You can add or grow a mount point while the container runs. Removing a block detaches its volume and keeps the data.",
 			},
 			"network_interface": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -893,7 +893,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The slot, such as `net1`. Omitted, a block keeps the slot that has its `name`, and a new one takes the first that is free.",
+							MarkdownDescription: "The slot, such as `net1`. If you omit this, an existing interface is found by its `name` and keeps its slot, and a new one uses the first free slot.",
 							Validators: []validator.String{
 								stringvalidator.RegexMatches(regexp.MustCompile("^net([12]?[0-9]|3[01])$"), ""),
 							},
@@ -901,12 +901,12 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"mac_address": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Its MAC address. Omitted, Proxmox VE draws one.",
+							MarkdownDescription: "The interface's MAC address. By default, Proxmox VE generates one.",
 						},
 						"mtu": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Its largest packet in bytes. 0 is that of the bridge. Defaults to `0`.",
+							MarkdownDescription: "The interface's MTU in bytes. 0 uses the bridge's MTU. Defaults to `0`.",
 							Validators: []validator.Int64{
 								int64validator.Between(0, 65535),
 							},
@@ -918,7 +918,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"rate_limit": schema.NumberAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Its highest speed in MB/s. 0 is no limit. Defaults to `0`.",
+							MarkdownDescription: "The limit on the interface's traffic, in MB/s. 0 is no limit. Defaults to `0`.",
 						},
 						"vlan_id": schema.Int64Attribute{
 							Optional:            true,
@@ -937,7 +937,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 					Attributes: map[string]schema.Attribute{
 						"template_file_id": schema.StringAttribute{
 							Required:            true,
-							MarkdownDescription: "The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. On a clone, or after an import, it is only recorded. A change replaces the resource.",
+							MarkdownDescription: "The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. For a clone or an imported container, the value is only recorded in state. A change replaces the resource.",
 						},
 						"type": schema.StringAttribute{
 							Optional:            true,
@@ -961,7 +961,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "What the container is made from. It is needed unless `clone` is written. At most one block.",
+				MarkdownDescription: "What the container is created from. It is required unless you write a `clone` block. At most one block.",
 			},
 			"startup": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -974,7 +974,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"order": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Guests start by rising order, and stop in reverse. -1 is after all that have one. Defaults to `-1`.",
+							MarkdownDescription: "Guests start in ascending order of this number, and stop in descending order. With -1, the container starts after all guests that have an order. Defaults to `-1`.",
 						},
 						"up_delay": schema.Int64Attribute{
 							Optional:            true,
@@ -983,7 +983,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "The container's place when its node starts and stops. Removing the block unsets it. At most one block.",
+				MarkdownDescription: "When the container starts and stops, relative to other guests, as its node boots and shuts down. Removing the block unsets these values. At most one block.",
 			},
 			"wait_for_ip": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1005,9 +1005,9 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "Which address apply waits for after a start. Without this block it waits for any, if an interface has one configured. Running out is a warning. At most one block.",
+				MarkdownDescription: "Which kind of address an apply waits for after it starts the container. Without this block, it waits for any address, provided that an interface has one configured. If the time runs out, the apply warns and does not fail. At most one block.",
 			},
 		},
-		MarkdownDescription: "A Linux container with its volumes and network interfaces. Changes are made in place, and the plan announces any restart. On a container that was made without `clone`, the defaults below count as declared, at the top level and inside each block that is written. A clone or an imported container keeps what it has for every attribute that is omitted.",
+		MarkdownDescription: "A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any restart. If you create the container without `clone`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A clone or an imported container keeps its current value for every attribute that you omit.",
 	}
 }

@@ -94,12 +94,12 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			},
 			"datastore_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The storage, which must take disk images. Another one moves the disk with its data, and a running VM that has the disk is shut down for the copy.",
+				MarkdownDescription: "The storage, which must allow disk images. Changing it moves the disk with its data. If the disk is attached to a running VM, that VM is shut down during the copy.",
 			},
 			"file_format": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The format, `raw` unless set. Block storage has no other. Another format converts the disk by copying it, as a move does. One of `raw`, `qcow2`, `vmdk`.",
+				MarkdownDescription: "The disk's format. The default is `raw`, which is the only format that block storage supports. Changing it converts the disk by copying it, as a move does. One of `raw`, `qcow2`, `vmdk`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"raw",
@@ -120,18 +120,18 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The end of a new volume's name; by default a random one. A later change is only recorded, and a moved volume is named by Proxmox VE.",
+				MarkdownDescription: "The last part of a new volume's name, which is random by default. A later change is only recorded in state. If the volume moves, Proxmox VE gives it a new name.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^[a-zA-Z0-9][a-zA-Z0-9_-]{0,63}$"), ""),
 				},
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "A node that has the storage. On local storage, another node moves the disk with its data. While a VM has the disk, it moves only with that VM's migration.",
+				MarkdownDescription: "A node that has the storage. On local storage, changing the node moves the disk with its data. While the disk is attached to a VM, it moves only when that VM migrates.",
 			},
 			"owner_id": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The guest id that Proxmox VE deletes the volume with. It is 999999999, which no guest has, unless someone moved the disk through a VM.",
+				MarkdownDescription: "The id of the guest that owns the volume. Proxmox VE deletes a volume together with its owner. The id is 999999999, which no guest has, unless someone has moved the disk while it was attached to a VM.",
 			},
 			"path_in_datastore": schema.StringAttribute{
 				Computed:            true,
@@ -139,14 +139,14 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			},
 			"size": schema.Int64Attribute{
 				Required:            true,
-				MarkdownDescription: "The least size in GiB. The disk grows to it, and never shrinks.",
+				MarkdownDescription: "The minimum size in GiB. The disk grows to this size, and cannot shrink.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 1048576),
 				},
 			},
 			"tracked_since": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "When this resource made, moved or first read the volume. A refresh follows the moves made since then.",
+				MarkdownDescription: "When this resource created, moved or first read the volume. A refresh looks for moves that were made after this time.",
 			},
 		},
 		Blocks: map[string]schema.Block{

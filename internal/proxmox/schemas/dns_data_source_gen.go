@@ -47,7 +47,7 @@ func schemaOfDNSDataSource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_dns`.",
+				MarkdownDescription: "The node's name followed by `_dns`.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
@@ -56,7 +56,7 @@ func schemaOfDNSDataSource(ctx context.Context) schema.Schema {
 			"servers": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The addresses of up to three name servers, in order. Omitted, they are left alone.",
+				MarkdownDescription: "The addresses of up to three name servers, in order. If you omit this, they are left alone.",
 			},
 		},
 		MarkdownDescription: "Looks up one existing dns. It fails when none or several match.",

@@ -54,7 +54,7 @@ func schemaOfDNSResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_dns`.",
+				MarkdownDescription: "The node's name followed by `_dns`.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
@@ -64,7 +64,7 @@ func schemaOfDNSResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The addresses of up to three name servers, in order. Omitted, they are left alone.",
+				MarkdownDescription: "The addresses of up to three name servers, in order. If you omit this, they are left alone.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -65,7 +65,7 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"checksum": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "What the downloaded bytes must hash to. With it, a later change at the URL is ignored. A change replaces the resource.",
+				MarkdownDescription: "The expected hash of the downloaded bytes. If you set it, later changes to the file at the URL are ignored. A change replaces the resource.",
 			},
 			"checksum_algorithm": schema.StringAttribute{
 				Optional:            true,
@@ -111,7 +111,7 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 			"file_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than ASCII letters, digits, `_`, `.` and `-` become `_`. Two names that become the same fail the plan. A change replaces the resource.",
+				MarkdownDescription: "The name to store the file under. The default is the last part of `url`. Its extension must suit the content type. Characters other than ASCII letters, digits, `_`, `.` and `-` are replaced by `_`, and the plan fails if that gives two files the same name. A change replaces the resource.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -187,6 +187,6 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A file that a node downloads from a URL onto a storage. An API token is enough. Its `id` is known in the plan, and a new download changes no VM that was made from it.",
+		MarkdownDescription: "A file that a node downloads from a URL onto a storage. It needs only an API token. Its `id` is known in the plan. Downloading it again does not change any VM that was created from it.",
 	}
 }

@@ -76,7 +76,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			"content_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What the file is; by default its name's ending decides, also when the name changes. One of `backup`, `import`, `iso`, `snippets`, `vztmpl`. A change replaces the resource.",
+				MarkdownDescription: "The file's content type. By default it follows from the extension of the file's name, also when the name changes. One of `backup`, `import`, `iso`, `snippets`, `vztmpl`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"backup",
@@ -112,7 +112,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			},
 			"file_tag": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The SHA-256 of the content that was sent, after `sha256:`.",
+				MarkdownDescription: "`sha256:` followed by the SHA-256 of the content that was sent.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -168,7 +168,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 						"file_name": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The name to store it under, instead of the last part of `path`. Another name replaces the resource. Defaults to `\"\"`.",
+							MarkdownDescription: "The name to store it under, instead of the last part of `path`. Changing the name replaces the resource. Defaults to `\"\"`.",
 						},
 						"insecure": schema.BoolAttribute{
 							Optional:            true,
@@ -206,7 +206,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 						},
 						"file_name": schema.StringAttribute{
 							Required:            true,
-							MarkdownDescription: "The name to store it under. Another name replaces the resource.",
+							MarkdownDescription: "The name to store it under. Changing the name replaces the resource.",
 						},
 						"resize": schema.Int64Attribute{
 							Optional:            true,
@@ -242,6 +242,6 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A file that is sent from here to a storage. Images and container templates go through the API; snippets and backups need SSH. New content is written in place, and `id` is known in the plan.",
+		MarkdownDescription: "A file that is uploaded to a storage from the machine that runs OpenTofu. Images and container templates go through the API, but snippets and backups need SSH. New content is written in place, and `id` is known in the plan.",
 	}
 }

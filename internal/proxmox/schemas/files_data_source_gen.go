@@ -85,7 +85,7 @@ func schemaOfFilesDataSource(ctx context.Context) schema.Schema {
 					Attributes: map[string]schema.Attribute{
 						"approximate_size": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "An estimate of the size in bytes, from a storage that cannot tell the exact size. Needs engine version 9.2.",
+							MarkdownDescription: "An estimate of the size in bytes, from a storage that cannot tell the exact size. Needs engine version 9.2 or later.",
 						},
 						"content_type": schema.StringAttribute{
 							Computed:            true,

@@ -83,11 +83,11 @@ func schemaOfFirewallAliasResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The alias. A new one renames it in place.",
+				MarkdownDescription: "The alias. Changing it renames the object in place.",
 			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The node of the guest that it belongs to. Omitted, it belongs to the cluster.",
+				MarkdownDescription: "The node of the guest that it belongs to. If you omit this, it belongs to the cluster.",
 			},
 			"vm_id": schema.Int64Attribute{
 				Optional:            true,

@@ -81,11 +81,11 @@ func schemaOfFirewallIpsetResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The set's name. A new one renames it in place.",
+				MarkdownDescription: "The set's name. Changing it renames the object in place.",
 			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The node of the guest that it belongs to. Omitted, it belongs to the cluster.",
+				MarkdownDescription: "The node of the guest that it belongs to. If you omit this, it belongs to the cluster.",
 			},
 			"vm_id": schema.Int64Attribute{
 				Optional:            true,
@@ -118,7 +118,7 @@ func schemaOfFirewallIpsetResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "An entry of the set. Their order means nothing, and entries that are not written here are removed.",
+				MarkdownDescription: "An entry of the set. The order of entries does not matter, and entries that are not written here are removed.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{

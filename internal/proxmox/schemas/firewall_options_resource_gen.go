@@ -102,7 +102,7 @@ func schemaOfFirewallOptionsResource(ctx context.Context) schema.Schema {
 			"log_level_in": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level at which incoming traffic that meets the policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
+				MarkdownDescription: "The level at which incoming traffic that falls through to the default policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"emerg",
@@ -120,7 +120,7 @@ func schemaOfFirewallOptionsResource(ctx context.Context) schema.Schema {
 			"log_level_out": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level at which outgoing traffic that meets the policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
+				MarkdownDescription: "The level at which outgoing traffic that falls through to the default policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"emerg",

@@ -95,7 +95,7 @@ func schemaOfGroupResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A role that the group has on a path. Once there is one such block, they stand for all of the group's entries.",
+				MarkdownDescription: "A role that the group has on a path. If you write any `acl` block, the provider removes the group's entries that no block lists.",
 				DeprecationMessage:  "Use proxmox_acl instead.",
 			},
 			"timeouts": schema.SingleNestedBlock{
@@ -120,6 +120,6 @@ func schemaOfGroupResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A group of users. A user joins it through its own `groups`.",
+		MarkdownDescription: "A group of users. To add a user to it, list the group in that user's `groups`.",
 	}
 }

@@ -57,12 +57,12 @@ func schemaOfHagroupDataSource(ctx context.Context) schema.Schema {
 			},
 			"no_failback": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether a guest stays where it is when a better node comes back.",
+				MarkdownDescription: "Whether a guest stays where it is when a node with a higher priority comes back.",
 			},
 			"nodes": schema.MapAttribute{
 				ElementType:         types.Int64Type,
 				Computed:            true,
-				MarkdownDescription: "The nodes, each with a priority or null. A guest runs on the highest that is available.",
+				MarkdownDescription: "Maps each node to its priority, or to null. A guest runs on the available node with the highest priority.",
 			},
 			"restricted": schema.BoolAttribute{
 				Computed:            true,

@@ -69,12 +69,12 @@ func schemaOfHagroupResource(ctx context.Context) schema.Schema {
 			"no_failback": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether a guest stays where it is when a better node comes back. Defaults to `false`.",
+				MarkdownDescription: "Whether a guest stays where it is when a node with a higher priority comes back. Defaults to `false`.",
 			},
 			"nodes": schema.MapAttribute{
 				ElementType:         types.Int64Type,
 				Required:            true,
-				MarkdownDescription: "The nodes, each with a priority or null. A guest runs on the highest that is available.",
+				MarkdownDescription: "Maps each node to its priority, or to null. A guest runs on the available node with the highest priority.",
 			},
 			"restricted": schema.BoolAttribute{
 				Optional:            true,

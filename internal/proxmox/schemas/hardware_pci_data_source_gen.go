@@ -173,7 +173,7 @@ func schemaOfHardwarePCIDataSource(ctx context.Context) schema.Schema {
 			"pci_class_blacklist": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "The classes to leave out, as two hex digits each. Omitted, memory controllers, bridges and processors are left out; `[]` lists all.",
+				MarkdownDescription: "The classes to leave out, as two hex digits each. If you omit this, memory controllers, bridges and processors are left out; `[]` lists all.",
 			},
 		},
 		MarkdownDescription: "Lists a node's PCI devices.",

@@ -51,7 +51,7 @@ func schemaOfHaresourceDataSource(ctx context.Context) schema.Schema {
 			},
 			"failback": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether the guest moves back when a better node returns. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether the guest moves back when a node with a higher priority returns. Needs engine version 9.1 or later.",
 			},
 			"group": schema.StringAttribute{
 				Computed:            true,

@@ -68,7 +68,7 @@ func schemaOfHaresourceResource(ctx context.Context) schema.Schema {
 			"failback": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest moves back when a better node returns. Defaults to `true`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether the guest moves back when a node with a higher priority returns. Defaults to `true`. Needs engine version 9.1 or later.",
 			},
 			"group": schema.StringAttribute{
 				Optional:            true,

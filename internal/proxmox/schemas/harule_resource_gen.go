@@ -61,7 +61,7 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"affinity": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether the guests are kept together (`positive`) or apart (`negative`). One of `positive`, `negative`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether the guests are kept together (`positive`) or apart (`negative`). One of `positive`, `negative`. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"positive",
@@ -71,12 +71,12 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "A note about the rule. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "A note about the rule. Needs engine version 9.1 or later.",
 			},
 			"disable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the rule is set aside. Defaults to `false`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether the rule is disabled. Defaults to `false`. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -85,25 +85,25 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 			"nodes": schema.MapAttribute{
 				ElementType:         types.Int64Type,
 				Optional:            true,
-				MarkdownDescription: "The nodes, each with a priority or null. A guest runs on the highest that is available. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Maps each node to its priority, or to null. A guest runs on the available node with the highest priority. Needs engine version 9.1 or later.",
 			},
 			"resources": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Required:            true,
-				MarkdownDescription: "The guests, as `vm:<id>` or `ct:<id>`. Each needs a `proxmox_haresource`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The guests, as `vm:<id>` or `ct:<id>`. Each needs a `proxmox_haresource`. Needs engine version 9.1 or later.",
 			},
 			"rule": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The rule's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The rule's name. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"strict": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether a guest stops instead of running on any other node. Defaults to `false`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether a guest stops instead of running on any other node. Defaults to `false`. Needs engine version 9.1 or later.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "`node-affinity` needs `nodes`, and `resource-affinity` needs `affinity`. One of `node-affinity`, `resource-affinity`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "`node-affinity` needs `nodes`, and `resource-affinity` needs `affinity`. One of `node-affinity`, `resource-affinity`. A change replaces the resource. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"node-affinity",

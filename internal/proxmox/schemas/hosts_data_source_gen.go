@@ -80,7 +80,7 @@ func schemaOfHostsDataSource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_hosts`.",
+				MarkdownDescription: "The node's name followed by `_hosts`.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

@@ -92,7 +92,7 @@ func schemaOfHostsResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_hosts`.",
+				MarkdownDescription: "The node's name followed by `_hosts`.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
@@ -138,6 +138,6 @@ func schemaOfHostsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "The whole `/etc/hosts` of a node, which must go on naming the node itself. A write drops comments, and a destroy leaves the file as it is.",
+		MarkdownDescription: "The whole `/etc/hosts` file of a node. It must keep an entry for the node itself. Writing the file drops its comments, and a destroy leaves the file as it is.",
 	}
 }

@@ -109,36 +109,36 @@ func schemaOfMetricsServerDataSource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_compression": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "How requests are compressed. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How requests are compressed. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_headers": schema.StringAttribute{
 				Computed:            true,
 				Sensitive:           true,
-				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_max_body_size": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_path": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_proto": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "How to reach the collector. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How to reach the collector. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_resource_attributes": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_timeout": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_verify_ssl": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1 or later.",
 			},
 			"port": schema.Int64Attribute{
 				Computed:            true,
@@ -154,7 +154,7 @@ func schemaOfMetricsServerDataSource(ctx context.Context) schema.Schema {
 			},
 			"type": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The server's kind. Only the attributes with its prefix apply.",
+				MarkdownDescription: "The kind of server. Only the attributes whose names start with that kind apply.",
 			},
 		},
 		MarkdownDescription: "Looks up one existing metrics server. It fails when none or several match.",

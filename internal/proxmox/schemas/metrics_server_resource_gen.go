@@ -162,7 +162,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_compression": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How requests are compressed. One of `none`, `gzip`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How requests are compressed. One of `none`, `gzip`. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"none",
@@ -173,7 +173,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			"opentelemetry_headers": schema.StringAttribute{
 				Optional:            true,
 				Sensitive:           true,
-				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_headers_wo": schema.StringAttribute{
 				WriteOnly:           true,
@@ -187,18 +187,18 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_max_body_size": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1 or later.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1024),
 				},
 			},
 			"opentelemetry_path": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_proto": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How to reach the collector. One of `http`, `https`. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How to reach the collector. One of `http`, `https`. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"http",
@@ -208,18 +208,18 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_resource_attributes": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1 or later.",
 			},
 			"opentelemetry_timeout": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1 or later.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 10),
 				},
 			},
 			"opentelemetry_verify_ssl": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1 or later.",
 			},
 			"port": schema.Int64Attribute{
 				Required:            true,
@@ -241,7 +241,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"type": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The server's kind. Only the attributes with its prefix apply. One of `graphite`, `influxdb`, `opentelemetry`. A change replaces the resource.",
+				MarkdownDescription: "The kind of server. Only the attributes whose names start with that kind apply. One of `graphite`, `influxdb`, `opentelemetry`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"graphite",

@@ -137,7 +137,7 @@ func schemaOfNetworkLinuxBondResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The bond's name. The node recognises `bond` with a number. A change replaces the resource.",
+				MarkdownDescription: "The bond's name, which is `bond` followed by a number, such as `bond0`. A change replaces the resource.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

@@ -107,7 +107,7 @@ func schemaOfNetworkLinuxVlanResource(ctx context.Context) schema.Schema {
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "`<interface>.<vlan>`, which says all; or `vlan<vlan>`, which needs `interface`; or any other name, which needs both. A change replaces the resource.",
+				MarkdownDescription: "The interface's name. A name like `eno1.10` gives both the parent interface and the tag. A name like `vlan10` gives the tag, and needs `interface`. Any other name needs both `interface` and `vlan`. A change replaces the resource.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

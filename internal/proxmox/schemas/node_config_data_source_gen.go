@@ -52,15 +52,15 @@ func schemaOfNodeConfigDataSource(ctx context.Context) schema.Schema {
 			},
 			"location_latitude": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's latitude in degrees, if it differs from the cluster's. Set it together with `location_longitude`. Needs engine version 9.2.",
+				MarkdownDescription: "The node's latitude in degrees, if it differs from the cluster's. Set it together with `location_longitude`. Needs engine version 9.2 or later.",
 			},
 			"location_longitude": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's longitude in degrees, if it differs from the cluster's. Set it together with `location_latitude`. Needs engine version 9.2.",
+				MarkdownDescription: "The node's longitude in degrees, if it differs from the cluster's. Set it together with `location_latitude`. Needs engine version 9.2 or later.",
 			},
 			"location_name": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "A name for the node's site. It needs the latitude and the longitude. Needs engine version 9.2.",
+				MarkdownDescription: "A name for the node's site. It needs the latitude and the longitude. Needs engine version 9.2 or later.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

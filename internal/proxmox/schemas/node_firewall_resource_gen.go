@@ -81,7 +81,7 @@ func schemaOfNodeFirewallResource(ctx context.Context) schema.Schema {
 			"log_level_forward": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level at which forwarded traffic that meets the policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
+				MarkdownDescription: "The level at which forwarded traffic that falls through to the default policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"emerg",
@@ -99,7 +99,7 @@ func schemaOfNodeFirewallResource(ctx context.Context) schema.Schema {
 			"log_level_in": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level at which incoming traffic that meets the policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
+				MarkdownDescription: "The level at which incoming traffic that falls through to the default policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"emerg",
@@ -117,7 +117,7 @@ func schemaOfNodeFirewallResource(ctx context.Context) schema.Schema {
 			"log_level_out": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The level at which outgoing traffic that meets the policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
+				MarkdownDescription: "The level at which outgoing traffic that falls through to the default policy is logged. One of `emerg`, `alert`, `crit`, `err`, `warning`, `notice`, `info`, `debug`, `nolog`. Defaults to `\"nolog\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"emerg",

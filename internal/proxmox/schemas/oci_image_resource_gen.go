@@ -60,12 +60,12 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"datastore_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The storage, which must take `vztmpl` content. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The storage, which must take `vztmpl` content. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"file_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name to store it under, ending in `.tar`; by default made from the last part of `reference`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The name to store it under, ending in `.tar`; by default made from the last part of `reference`. A change replaces the resource. Needs engine version 9.1 or later.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^[^/]+\\.tar$"), ""),
 				},
@@ -76,7 +76,7 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that pulls the image. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node that pulls the image. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"outdated": schema.BoolAttribute{
 				Computed:            true,
@@ -94,7 +94,7 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 			},
 			"reference": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"size": schema.Int64Attribute{
 				Computed:            true,

@@ -97,6 +97,6 @@ func schemaOfPoolMembershipResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Puts one guest or storage in a pool. A guest is in one pool at most, so it leaves any other.",
+		MarkdownDescription: "Puts one guest or storage in a pool. A guest can be in only one pool, so this takes it out of any other.",
 	}
 }

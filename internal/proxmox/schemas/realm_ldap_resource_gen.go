@@ -85,7 +85,7 @@ func schemaOfRealmLdapResource(ctx context.Context) schema.Schema {
 			},
 			"bind_dn": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The account that searches the directory. Omitted, searches are anonymous.",
+				MarkdownDescription: "The account that searches the directory. If you omit this, searches are anonymous.",
 			},
 			"bind_password": schema.StringAttribute{
 				Optional:            true,
@@ -134,7 +134,7 @@ func schemaOfRealmLdapResource(ctx context.Context) schema.Schema {
 			},
 			"group_classes": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The object classes of groups, with commas between them.",
+				MarkdownDescription: "The object classes of groups, separated by commas.",
 			},
 			"group_dn": schema.StringAttribute{
 				Optional:            true,
@@ -206,7 +206,7 @@ func schemaOfRealmLdapResource(ctx context.Context) schema.Schema {
 			},
 			"sync_defaults_options": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The options of a sync that names none, such as `scope=both,enable-new=1`.",
+				MarkdownDescription: "The default options of a sync, such as `scope=both,enable-new=1`.",
 			},
 			"user_attr": schema.StringAttribute{
 				Optional:            true,
@@ -215,7 +215,7 @@ func schemaOfRealmLdapResource(ctx context.Context) schema.Schema {
 			},
 			"user_classes": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The object classes of users, with commas between them.",
+				MarkdownDescription: "The object classes of users, separated by commas.",
 			},
 			"verify": schema.BoolAttribute{
 				Optional:            true,

@@ -71,7 +71,7 @@ func schemaOfRealmOpenidResource(ctx context.Context) schema.Schema {
 			},
 			"audiences": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Further audiences that an ID token may name. Needs engine version 9.2.",
+				MarkdownDescription: "Further audiences that an ID token may name. Needs engine version 9.2 or later.",
 			},
 			"autocreate": schema.BoolAttribute{
 				Optional:            true,
@@ -144,7 +144,7 @@ func schemaOfRealmOpenidResource(ctx context.Context) schema.Schema {
 			"scopes": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The scopes to ask for, with spaces between them.",
+				MarkdownDescription: "The scopes to ask for, separated by spaces.",
 			},
 			"username_claim": schema.StringAttribute{
 				Optional:            true,

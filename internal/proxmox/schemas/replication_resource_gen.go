@@ -104,7 +104,7 @@ func schemaOfReplicationResource(ctx context.Context) schema.Schema {
 			},
 			"target": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that gets the copy. When the guest moves there, the job runs the other way, which is no change. A change replaces the resource.",
+				MarkdownDescription: "The node that gets the copy. If the guest moves to that node, the job reverses its direction, which causes no diff. A change replaces the resource.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,

@@ -117,7 +117,7 @@ func schemaOfReplicationsDataSource(ctx context.Context) schema.Schema {
 						},
 						"target": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The node that gets the copy. When the guest moves there, the job runs the other way, which is no change.",
+							MarkdownDescription: "The node that gets the copy. If the guest moves to that node, the job reverses its direction, which causes no diff.",
 						},
 						"type": schema.StringAttribute{
 							Computed:            true,

@@ -54,7 +54,7 @@ func schemaOfSDNControllerEvpnDataSource(ctx context.Context) schema.Schema {
 			},
 			"fabric": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,

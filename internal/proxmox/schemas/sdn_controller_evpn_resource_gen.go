@@ -69,7 +69,7 @@ func schemaOfSDNControllerEvpnResource(ctx context.Context) schema.Schema {
 			},
 			"fabric": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
@@ -112,6 +112,6 @@ func schemaOfSDNControllerEvpnResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "The BGP controller that EVPN zones use. Set either `peers` or `fabric`. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "The BGP controller that EVPN zones use. Set either `peers` or `fabric`. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

@@ -48,7 +48,7 @@ func schemaOfSDNFabricNodeOpenfabricDataSource(ctx context.Context) schema.Schem
 		Attributes: map[string]schema.Attribute{
 			"fabric_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -61,15 +61,15 @@ func schemaOfSDNFabricNodeOpenfabricDataSource(ctx context.Context) schema.Schem
 			},
 			"ip": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or later.",
 			},
 			"ip6": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's IPv6 address in the fabric. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's IPv6 address in the fabric. Needs engine version 9.1 or later.",
 			},
 			"node_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's name. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's name. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

@@ -60,7 +60,7 @@ func schemaOfSDNFabricNodeOpenfabricResource(ctx context.Context) schema.Schema 
 		Attributes: map[string]schema.Attribute{
 			"fabric_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -73,15 +73,15 @@ func schemaOfSDNFabricNodeOpenfabricResource(ctx context.Context) schema.Schema 
 			},
 			"ip": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or later.",
 			},
 			"ip6": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The node's IPv6 address in the fabric. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's IPv6 address in the fabric. Needs engine version 9.1 or later.",
 			},
 			"node_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's name. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

@@ -47,7 +47,7 @@ func schemaOfSDNFabricNodeOspfDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"fabric_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -60,11 +60,11 @@ func schemaOfSDNFabricNodeOspfDataSource(ctx context.Context) schema.Schema {
 			},
 			"ip": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or later.",
 			},
 			"node_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's name. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The node's name. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

@@ -45,23 +45,23 @@ func schemaOfSDNFabricOpenfabricDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"csnp_interval": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or later.",
 			},
 			"hello_interval": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The number of seconds between hello packets to neighbours. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or later.",
 			},
 			"ip6_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

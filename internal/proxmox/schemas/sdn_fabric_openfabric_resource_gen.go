@@ -57,23 +57,23 @@ func schemaOfSDNFabricOpenfabricResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"csnp_interval": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or later.",
 			},
 			"hello_interval": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The number of seconds between hello packets to neighbours. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"ip6_prefix": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,
@@ -107,6 +107,6 @@ func schemaOfSDNFabricOpenfabricResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A routed network between nodes that uses OpenFabric. It needs an IPv4 or an IPv6 prefix. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "A routed network between nodes that uses OpenFabric. It needs an IPv4 or an IPv6 prefix. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

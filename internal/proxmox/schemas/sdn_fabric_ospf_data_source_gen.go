@@ -43,15 +43,15 @@ func schemaOfSDNFabricOspfDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"area": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or later.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

@@ -55,15 +55,15 @@ func schemaOfSDNFabricOspfResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"area": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or later.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or later.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,
@@ -97,6 +97,6 @@ func schemaOfSDNFabricOspfResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A routed network between nodes that uses OSPF. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "A routed network between nodes that uses OSPF. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

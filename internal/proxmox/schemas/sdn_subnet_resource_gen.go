@@ -133,6 +133,6 @@ func schemaOfSDNSubnetResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An IP network on a VNet, with its gateway and DHCP range. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An IP network on a VNet, with its gateway and DHCP range. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

@@ -115,6 +115,6 @@ func schemaOfSDNVnetResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A virtual network in an SDN zone. Guests use its `id` as their bridge. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "A virtual network in an SDN zone. Guests use its `id` as their bridge. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

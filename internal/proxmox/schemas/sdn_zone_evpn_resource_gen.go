@@ -171,6 +171,6 @@ func schemaOfSDNZoneEvpnResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An SDN zone whose VNets are routed over BGP EVPN. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An SDN zone whose VNets are routed over BGP EVPN. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

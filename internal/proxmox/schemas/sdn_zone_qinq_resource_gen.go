@@ -152,6 +152,6 @@ func schemaOfSDNZoneQinqResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An SDN zone whose VNets are VLANs inside one outer VLAN. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An SDN zone whose VNets are VLANs inside one outer VLAN. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

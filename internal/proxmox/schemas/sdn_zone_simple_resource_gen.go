@@ -135,6 +135,6 @@ func schemaOfSDNZoneSimpleResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An SDN zone whose VNets are isolated bridges on each node, optionally routed, with DHCP and SNAT. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An SDN zone whose VNets are isolated bridges on each node, optionally routed, with DHCP and SNAT. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

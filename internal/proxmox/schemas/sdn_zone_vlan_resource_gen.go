@@ -130,6 +130,6 @@ func schemaOfSDNZoneVlanResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An SDN zone whose VNets are VLANs on an existing bridge. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An SDN zone whose VNets are VLANs on an existing bridge. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

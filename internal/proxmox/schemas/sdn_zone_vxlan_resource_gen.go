@@ -131,6 +131,6 @@ func schemaOfSDNZoneVxlanResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An SDN zone whose VNets are VXLAN tunnels between given peers. Changes are applied without an applier, unless someone else has staged some.",
+		MarkdownDescription: "An SDN zone whose VNets are VXLAN tunnels between given peers. The provider applies each change by itself, unless someone else has staged SDN changes.",
 	}
 }

@@ -83,7 +83,7 @@ func schemaOfStorageCifsResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What it may hold, of `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
+				MarkdownDescription: "The content types that it may hold, chosen from `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
 			},
 			"create_base_path": schema.BoolAttribute{
 				Optional:            true,
@@ -159,7 +159,7 @@ func schemaOfStorageCifsResource(ctx context.Context) schema.Schema {
 			},
 			"snapshot_as_volume_chain": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Keep each snapshot in a volume of its own, instead of inside the disk's file. A change replaces the resource. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Keep each snapshot in a volume of its own, instead of inside the disk's file. A change replaces the resource. Needs engine version 9.1 or later.",
 			},
 			"subdirectory": schema.StringAttribute{
 				Optional:            true,

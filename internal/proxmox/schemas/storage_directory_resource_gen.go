@@ -74,7 +74,7 @@ func schemaOfStorageDirectoryResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What it may hold, of `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
+				MarkdownDescription: "The content types that it may hold, chosen from `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
 			},
 			"create_base_path": schema.BoolAttribute{
 				Optional:            true,

@@ -58,7 +58,7 @@ func schemaOfStorageLvmResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What it may hold, of `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
+				MarkdownDescription: "The content types that it may hold, chosen from `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.",
 			},
 			"disable": schema.BoolAttribute{
 				Optional:            true,

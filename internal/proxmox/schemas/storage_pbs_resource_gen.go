@@ -124,7 +124,7 @@ func schemaOfStoragePbsResource(ctx context.Context) schema.Schema {
 			"generated_encryption_key": schema.StringAttribute{
 				Computed:            true,
 				Sensitive:           true,
-				MarkdownDescription: "The key that the cluster made, which it tells only once. Keep a copy elsewhere, since no backup can be read without it.",
+				MarkdownDescription: "The key that the cluster made, which it returns only once. Keep a copy elsewhere, since no backup can be read without it.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,

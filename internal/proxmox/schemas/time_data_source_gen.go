@@ -42,7 +42,7 @@ func schemaOfTimeDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_time`.",
+				MarkdownDescription: "The node's name followed by `_time`.",
 			},
 			"local_time": schema.StringAttribute{
 				Computed:            true,

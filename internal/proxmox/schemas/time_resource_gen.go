@@ -50,7 +50,7 @@ func schemaOfTimeResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's name and `_time`.",
+				MarkdownDescription: "The node's name followed by `_time`.",
 			},
 			"local_time": schema.StringAttribute{
 				Computed:            true,

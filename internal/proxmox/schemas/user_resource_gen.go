@@ -95,7 +95,7 @@ func schemaOfUserResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The groups that the user is in. Others are left. Defaults to `[]`.",
+				MarkdownDescription: "All the groups that the user is in. The user is removed from any group that is not listed. Defaults to `[]`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -150,7 +150,7 @@ func schemaOfUserResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A role that the user has on a path. Once there is one such block, they stand for all of the user's entries.",
+				MarkdownDescription: "A role that the user has on a path. If you write any `acl` block, the provider removes the user's entries that no block lists.",
 				DeprecationMessage:  "Use proxmox_acl instead.",
 			},
 			"timeouts": schema.SingleNestedBlock{

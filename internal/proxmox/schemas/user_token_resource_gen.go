@@ -59,7 +59,7 @@ func schemaOfUserTokenResource(ctx context.Context) schema.Schema {
 			},
 			"expiration_date": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "When the token stops working, in RFC 3339 form. Omitted, it lasts as long as its user.",
+				MarkdownDescription: "When the token stops working, in RFC 3339 form. If you omit this, it lasts as long as its user.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -81,7 +81,7 @@ func schemaOfUserTokenResource(ctx context.Context) schema.Schema {
 			"value": schema.StringAttribute{
 				Computed:            true,
 				Sensitive:           true,
-				MarkdownDescription: "`<user_id>!<token_name>=<secret>`, as the provider's `api_token` takes it. The cluster tells it once, so it is null after an import.",
+				MarkdownDescription: "`<user_id>!<token_name>=<secret>`, in the form that the provider's `api_token` accepts. Proxmox VE returns the secret only once, so this is null after an import.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -107,6 +107,6 @@ func schemaOfUserTokenResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "An API token. Its secret is kept in state; the ephemeral resource of this name gives one that is not.",
+		MarkdownDescription: "An API token. Its secret is stored in state. To get a token that is not stored, use the ephemeral resource of the same name.",
 	}
 }
