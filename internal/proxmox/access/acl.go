@@ -71,7 +71,7 @@ func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 		"id":                aclID(req.Values),
 		"path":              aclPath,
 		"roles":             entry.GetRoleid(),
-		"propagate":         entry.GetPropagate(),
+		"propagate":         entry.Propagate == nil || *entry.Propagate,
 		grantee.parameter(): grantee.id,
 	}, nil
 }

@@ -15,7 +15,7 @@ resource "proxmox_virtual_environment_vm" "peer" {
   name          = "peer"
   restart_group = "db"
 }`
-	s := newScene(t, diskConfig("pve", "local-lvm")+guests)
+	s := newFixture(t, diskConfig("pve", "local-lvm")+guests)
 	s.engine.Send(http.MethodPost, "/nodes/pve/qemu/101/status/stop", nil)
 	s.engine.WaitIdle()
 

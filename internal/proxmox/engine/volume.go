@@ -62,7 +62,7 @@ func (c *Client) volumes(
 	request := api.GetNodeStorageContent(node, storage, query)
 	key := cacheKey(pathOfCall(request.Call), request.Params)
 	return c.cache.volumes.Get(ctx, key, func(ctx context.Context) ([]Volume, error) {
-		listed, err := SharedList(ctx, c, request)
+		listed, err := List(ctx, c, request)
 		volumes := make([]Volume, len(listed))
 		for i, item := range listed {
 			volumes[i] = Volume{
