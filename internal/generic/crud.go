@@ -105,7 +105,7 @@ func (o *object) report(verb string, err error) {
 		o.Diagnostics.AddError(summary, err.Error()+"\n\n"+o.importAdvice(exists))
 		return
 	}
-	var fieldErr FieldFault
+	var fieldErr FieldError
 	if errors.As(err, &fieldErr) {
 		for _, f := range o.Type.Fields {
 			if slices.Contains(fieldErr.BlamedFields(), f.Wire) {

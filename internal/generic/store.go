@@ -79,8 +79,8 @@ type PlanObserver interface {
 	NotePlanned(values tfvalue.Object)
 }
 
-// FieldFault is an error that names fields of the request's body as its cause.
-type FieldFault interface {
+// FieldError is an error that names fields of the request's body as its cause.
+type FieldError interface {
 	error
 	// BlamedFields returns the paths of those fields.
 	BlamedFields() []string

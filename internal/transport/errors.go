@@ -13,7 +13,7 @@ var (
 	// ErrResponseLost matches the failure of a write that the engine may have carried out. Check the engine's
 	// state before sending it again.
 	ErrResponseLost = errors.New("the answer was lost")
-	// ErrTooLarge matches a response that is larger than [Config.MaxAnswerBytes], or has too many items.
+	// ErrTooLarge matches a response that is larger than [Config.MaxResponseBytes], or has too many items.
 	ErrTooLarge = errors.New("the answer is larger than the limit")
 
 	errStalled = errors.New("no answer")

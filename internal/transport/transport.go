@@ -20,10 +20,10 @@ import (
 
 // Defaults for the zero values of Config.
 const (
-	DefaultMaxInFlight    = 16
-	DefaultMaxAnswerBytes = 64 << 20
-	DefaultStallTimeout   = 2 * time.Minute
-	DefaultRetryFor       = 30 * time.Second
+	DefaultMaxInFlight      = 16
+	DefaultMaxResponseBytes = 64 << 20
+	DefaultStallTimeout     = 2 * time.Minute
+	DefaultRetryFor         = 30 * time.Second
 )
 
 const (
@@ -53,8 +53,8 @@ type Config struct {
 	Classify Classifier
 	// MaxInFlight limits concurrent requests.
 	MaxInFlight int
-	// MaxAnswerBytes limits the size of a response, after decompression.
-	MaxAnswerBytes int64
+	// MaxResponseBytes limits the size of a response, after decompression.
+	MaxResponseBytes int64
 	// StallTimeout ends a request that has sent or received nothing for this long.
 	StallTimeout time.Duration
 	// RetryFor is how long a request that is safe to repeat is tried again.
@@ -102,7 +102,7 @@ func New(cfg Config) (*Client, error) {
 		pool:     c.pool,
 		classify: cfg.Classify,
 		stall:    cmp.Or(cfg.StallTimeout, DefaultStallTimeout),
-		maxBytes: cmp.Or(cfg.MaxAnswerBytes, DefaultMaxAnswerBytes),
+		maxBytes: cmp.Or(cfg.MaxResponseBytes, DefaultMaxResponseBytes),
 	}.exchange
 	c.anonymous = withRetry(cmp.Or(cfg.RetryFor, DefaultRetryFor), withLimit(inFlight, withLog(send)))
 	c.chain = c.anonymous

@@ -116,7 +116,7 @@ func TestAResentWriteKeepsItsBodyAndLength(t *testing.T) {
 func TestResponseSizeIsLimited(t *testing.T) {
 	t.Parallel()
 	url, _ := scriptedServer(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1025)) })
-	_, err := send(t.Context(), newClient(t, transport.Config{MaxAnswerBytes: 1024}), http.MethodGet, url)
+	_, err := send(t.Context(), newClient(t, transport.Config{MaxResponseBytes: 1024}), http.MethodGet, url)
 	if !errors.Is(err, transport.ErrTooLarge) || !strings.Contains(err.Error(), "1KiB") {
 		t.Errorf("got %v", err)
 	}

@@ -51,7 +51,7 @@ func (j job) httpClient() (*transport.Client, error) {
 			j.engine.insecureVariable)
 	}
 	return transport.New(transport.Config{
-		TLS: trust, Getenv: j.getenv, MaxAnswerBytes: maxSourceBytes, RetryFor: time.Second,
+		TLS: trust, Getenv: j.getenv, MaxResponseBytes: maxSourceBytes, RetryFor: time.Second,
 	})
 }
 

@@ -71,7 +71,7 @@ func changeAttachment(ctx context.Context, c *engine.Client, vmID string, curren
 	settings.Active = new(false)
 	err = c.EditAttachment(ctx, vmID, diskID, &settings)
 	// Plug the disk in again even after a failure or an interrupt.
-	replugCtx, cancel := engine.Detach(ctx)
+	replugCtx, cancel := engine.CleanupContext(ctx)
 	defer cancel()
 	return errors.Join(err, c.EditAttachment(replugCtx, vmID, diskID, plug))
 }

@@ -32,7 +32,7 @@ func (s diskStore) Create(ctx context.Context, req *generic.Request) (wire.Objec
 
 // create adds a disk and waits for it. It returns the disk along with an error if the disk may exist.
 func (s diskStore) create(ctx context.Context, body *api.Disk) (wire.Object, error) {
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	disk, err := s.client.AddDisk(ctx, body)
 	if body.Sparse == nil && body.GetFormat() == api.DiskFormatRaw && errors.Is(err, engine.ErrIncompatibleStorage) {
 		// The engine's default is sparse, but a raw disk on block storage must be preallocated.

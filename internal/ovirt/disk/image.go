@@ -136,7 +136,7 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	if err == nil {
 		return disk, nil
 	}
-	ctx, cancel := engine.Detach(effect.AllowOwn(ctx, id))
+	ctx, cancel := engine.CleanupContext(effect.AllowOwn(ctx, id))
 	defer cancel()
 	if deleteErr := s.client.DeleteDisk(ctx, id); deleteErr != nil {
 		return disk, fmt.Errorf("%w; the unfinished disk stays in state, since deleting it failed: %w", err, deleteErr)

@@ -46,7 +46,7 @@ func (c *Client) Add(ctx context.Context, call, list api.Call) (wire.Object, err
 	if call.Body.Has("id") && len(attempt.before) > 0 {
 		return nil, &generic.ExistsError{Found: attempt.before[0]}
 	}
-	added, err := c.Post(Track(ctx), call, attempt.findResult)
+	added, err := c.Post(TrackWrites(ctx), call, attempt.findResult)
 	var refusal *Fault
 	switch {
 	case err == nil && attempt.existed(added):

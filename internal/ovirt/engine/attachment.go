@@ -19,7 +19,7 @@ func (c *Client) ListAttachments(ctx context.Context, vmID string) ([]*api.DiskA
 // AttachDisk attaches an existing disk to a VM. If the response is lost and the disk turns out to be
 // attached, that counts as success, no matter who attached it.
 func (c *Client) AttachDisk(ctx context.Context, vmID string, attachment *api.DiskAttachment) error {
-	findResult := Finding(c, listAttachments(vmID), func(other *api.DiskAttachment) bool {
+	findResult := LookupInList(c, listAttachments(vmID), func(other *api.DiskAttachment) bool {
 		return other.GetDisk().GetID() == attachment.GetDisk().GetID()
 	})
 	_, err := RetryOnVMStatus(ctx, c, vmID, func() (*api.DiskAttachment, error) {
@@ -32,7 +32,7 @@ func (c *Client) AttachDisk(ctx context.Context, vmID string, attachment *api.Di
 // disk shows the change. While the disk is plugged into a running VM, only Active and the disk's size
 // and names can change; the error for any other change matches [ErrVMNotDown].
 func (c *Client) EditAttachment(ctx context.Context, vmID, diskID string, change *api.DiskAttachment) error {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	if _, err := writeToVM(ctx, c, vmID, api.UpdateVmDiskAttachment(vmID, diskID, change)); err != nil {
 		return err
 	}

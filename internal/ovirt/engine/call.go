@@ -97,7 +97,7 @@ func (c *Client) Post(ctx context.Context, call api.Call, findResult LookupFunc)
 func lookUpDespiteInterrupt(ctx context.Context, findResult LookupFunc) (wire.Object, error) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = Detach(ctx)
+		ctx, cancel = CleanupContext(ctx)
 		defer cancel()
 	}
 	result, err := findResult(ctx)
@@ -110,8 +110,8 @@ func (c *Client) Delete(ctx context.Context, call api.Call) error {
 	return IgnoreNotFound(err)
 }
 
-// Reading returns a [LookupFunc] that reads one object.
-func (c *Client) Reading(call api.Call) LookupFunc {
+// LookupByRead returns a [LookupFunc] that reads one object.
+func (c *Client) LookupByRead(call api.Call) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) { return c.Do(ctx, call) }
 }
 
@@ -146,8 +146,8 @@ func (c *Client) verifyNotFound(ctx context.Context, err error) error {
 	return err
 }
 
-// Detach returns a short-lived context for cleanup that must run even after an interrupt.
-func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
+// CleanupContext returns a short-lived context for cleanup that must run even after an interrupt.
+func CleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }
 

@@ -174,7 +174,7 @@ func (s collectionStore) replaceItems(ctx context.Context, c collection, desired
 
 func (s collectionStore) itemLookup(c collection, f attr.Field, desired wire.Object) LookupFunc {
 	list := api.ListRequest[wire.Object]{Call: c.call(http.MethodGet)}
-	return Finding(s.client, list, func(item wire.Object) bool { return sameItem(f, item, desired) })
+	return LookupInList(s.client, list, func(item wire.Object) bool { return sameItem(f, item, desired) })
 }
 
 // sameItem compares two items by the fields that the attribute exposes.

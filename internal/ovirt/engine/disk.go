@@ -47,7 +47,7 @@ func (c *Client) AddDisk(ctx context.Context, disk *api.Disk) (*api.Disk, error)
 	if body.LunStorage == nil {
 		body.ImageID = new(uuid.NewString())
 	}
-	created, err := Post(ctx, c, api.AddDisk(&body), c.Reading(api.GetDisk(body.GetID()).Call))
+	created, err := Post(ctx, c, api.AddDisk(&body), c.LookupByRead(api.GetDisk(body.GetID()).Call))
 	if errors.Is(err, transport.ErrResponseLost) {
 		return &api.Disk{ID: body.ID}, err
 	}
@@ -71,11 +71,11 @@ func (c *Client) waitForDiskChange(ctx context.Context, id string, check diskChe
 		case disk.GetStatus() == api.DiskStatusLocked:
 			return false, nil
 		case disk.GetStatus() == api.DiskStatusIllegal:
-			return false, c.Failed(ctx, "disk %q is in status illegal", disk.GetAlias())
+			return false, c.JobError(ctx, "disk %q is in status illegal", disk.GetAlias())
 		case missing == "":
 			return true, nil
 		case jobEnded:
-			return false, c.Failed(ctx, "disk %q did not get %s", disk.GetAlias(), missing)
+			return false, c.JobError(ctx, "disk %q did not get %s", disk.GetAlias(), missing)
 		}
 		jobEnded = !c.JobRunning(ctx)
 		return false, nil
@@ -84,7 +84,7 @@ func (c *Client) waitForDiskChange(ctx context.Context, id string, check diskChe
 
 // EditDisk changes or grows a disk, and waits until the disk shows the change.
 func (c *Client) EditDisk(ctx context.Context, id string, change *api.Disk) (*api.Disk, error) {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	if _, err := Do(ctx, c, api.UpdateDisk(id, change)); err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func missingChange(change *api.Disk) diskCheck {
 
 // MoveDisk moves a disk to another storage domain. The move is live if a running VM uses the disk.
 func (c *Client) MoveDisk(ctx context.Context, id, domainID string) error {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	missingMove := func(disk *api.Disk) string {
 		if slices.Contains(DiskDomainIDs(disk), domainID) {
 			return ""

@@ -39,9 +39,9 @@ type tracker struct {
 
 type trackerKey struct{}
 
-// Track returns a context that remembers the last write made with it. [Client.JobRunning] can then
+// TrackWrites returns a context that remembers the last write made with it. [Client.JobRunning] can then
 // follow the job of that write, and [Client.FailureReason] can tell why it failed.
-func Track(ctx context.Context) context.Context {
+func TrackWrites(ctx context.Context) context.Context {
 	parent, _ := ctx.Value(trackerKey{}).(*tracker)
 	return context.WithValue(ctx, trackerKey{}, &tracker{parent: parent})
 }
@@ -79,7 +79,7 @@ func (c correlationDoer) Do(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// JobRunning reports whether the last write made with a [Track] context still has a running job.
+// JobRunning reports whether the last write made with a [TrackWrites] context still has a running job.
 func (c *Client) JobRunning(ctx context.Context) bool {
 	id, at := lastWrite(ctx)
 	if id == "" {
@@ -92,7 +92,7 @@ func (c *Client) JobRunning(ctx context.Context) bool {
 	return slices.ContainsFunc(jobs, func(job *api.Job) bool { return job.GetStatus() == api.JobStatusStarted })
 }
 
-// FailureReason returns the engine's explanation of why the last write made with a [Track] context
+// FailureReason returns the engine's explanation of why the last write made with a [TrackWrites] context
 // failed in the background, or "". Only the events have that explanation.
 func (c *Client) FailureReason(ctx context.Context) string {
 	id, _ := lastWrite(ctx)
@@ -110,7 +110,7 @@ func (c *Client) latestEvents(ctx context.Context, search string) ([]*api.Event,
 // problemEvents returns the texts of the warnings and errors among the newest matching events. They only
 // add detail to an error that is already certain, so a failure to read them is ignored.
 func (c *Client) problemEvents(ctx context.Context, search string) []string {
-	ctx, cancel := Detach(ctx)
+	ctx, cancel := CleanupContext(ctx)
 	defer cancel()
 	events, _ := c.latestEvents(ctx, search)
 	var texts []string
@@ -123,8 +123,8 @@ func (c *Client) problemEvents(ctx context.Context, search string) []string {
 	return texts
 }
 
-// Failed returns the error for background work that failed, including its [Client.FailureReason].
-func (c *Client) Failed(ctx context.Context, format string, args ...any) error {
+// JobError returns the error for background work that failed, including its [Client.FailureReason].
+func (c *Client) JobError(ctx context.Context, format string, args ...any) error {
 	return withReason(fmt.Sprintf(format, args...), c.FailureReason(ctx))
 }
 
@@ -145,7 +145,7 @@ func (c *Client) Await(
 	err := wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
 		object, err := c.Do(ctx, read)
 		if errors.Is(err, ErrNotFound) {
-			return false, vanishedError{c.Failed(ctx, "gave up waiting for %s, as the engine removed it", what)}
+			return false, vanishedError{c.JobError(ctx, "gave up waiting for %s, as the engine removed it", what)}
 		}
 		if err != nil {
 			return false, err
@@ -168,7 +168,7 @@ func (vanishedError) Unwrap() error { return ErrNotFound }
 // Remove deletes an object that the engine removes in the background, and waits until read no longer
 // finds it.
 func (c *Client) Remove(ctx context.Context, remove, read api.Call, what string) error {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	if _, err := c.Do(ctx, remove); err != nil {
 		return IgnoreNotFound(err)
 	}
@@ -181,7 +181,7 @@ func (c *Client) Remove(ctx context.Context, remove, read api.Call, what string)
 		case object.String("status") == statusLocked:
 			return false, wait.NotYet("it is locked")
 		case jobEnded:
-			return false, c.Failed(ctx, "%s was not deleted", what)
+			return false, c.JobError(ctx, "%s was not deleted", what)
 		}
 		jobEnded = !c.JobRunning(ctx)
 		return false, nil

@@ -11,7 +11,7 @@ import (
 func (c *Client) CreateNIC(ctx context.Context, vmID string, nic *api.Nic) (*api.Nic, error) {
 	hasName := func(other *api.Nic) bool { return other.GetName() == nic.GetName() }
 	return RetryOnVMStatus(ctx, c, vmID, func() (*api.Nic, error) {
-		return Post(ctx, c, api.AddVmNic(vmID, nic), Finding(c, api.ListVmNics(vmID), hasName))
+		return Post(ctx, c, api.AddVmNic(vmID, nic), LookupInList(c, api.ListVmNics(vmID), hasName))
 	})
 }
 
@@ -27,7 +27,7 @@ func (c *Client) EditNIC(ctx context.Context, vmID, nicID string, change *api.Ni
 	_, err = c.putNIC(ctx, vmID, nicID, &unplugged)
 
 	// Plug it in again even after a failure or an interrupt, so that the guest does not stay offline.
-	ctx, cancel := Detach(ctx)
+	ctx, cancel := CleanupContext(ctx)
 	defer cancel()
 	plugged := change.Plugged == nil || change.GetPlugged()
 	nic, plugErr := c.putNIC(ctx, vmID, nicID, &api.Nic{Plugged: &plugged})

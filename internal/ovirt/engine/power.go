@@ -31,7 +31,7 @@ var ErrShutdownTimeout = errors.New("the guest did not shut down")
 
 // RunVM starts or resumes a VM and waits until it is up. It succeeds if the VM is already running.
 func (c *Client) RunVM(ctx context.Context, id string) (*api.Vm, error) {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	vm, err := c.start(ctx, id)
 	if err == nil && startedPaused(vm) {
 		vm, err = c.start(ctx, id)

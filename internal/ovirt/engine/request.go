@@ -58,8 +58,8 @@ func Await[T any](
 	return rest.Decode[T](document), err
 }
 
-// Finding returns a [LookupFunc] that searches a collection for the first item that matches.
-func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) LookupFunc {
+// LookupInList returns a [LookupFunc] that searches a collection for the first item that matches.
+func LookupInList[T any](c *Client, list api.ListRequest[T], matches func(T) bool) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := c.List(ctx, list.Call)
 		if i := slices.IndexFunc(rest.DecodeAll[T](items), matches); i >= 0 {

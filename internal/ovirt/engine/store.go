@@ -69,7 +69,7 @@ func BodyOf(req *generic.Request) wire.Object {
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	call := CallOf(req.Type.Create, req)
 	call.Body = BodyOf(req)
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	created, err := s.client.Add(ctx, call, api.Call{Method: http.MethodGet, Path: call.Path, Args: call.Args})
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (s store) confirmByListing(ctx context.Context, req *generic.Request, readE
 func (s store) Update(ctx context.Context, req *generic.Request) error {
 	call := CallOf(req.Type.Update, req)
 	call.Body = BodyOf(req)
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	if _, err := s.client.Do(ctx, call); err != nil {
 		return err
 	}

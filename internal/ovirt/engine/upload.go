@@ -30,7 +30,7 @@ type Image struct {
 // Upload writes an image to an unlocked disk, through a host or else through the engine's proxy. After
 // a failure it cancels the transfer, which makes the engine delete the disk.
 func (c *Client) Upload(ctx context.Context, diskID string, image Image) error {
-	ctx = Track(ctx)
+	ctx = TrackWrites(ctx)
 	// By default an abandoned transfer pauses and keeps its disk locked forever.
 	request := &api.ImageTransfer{
 		Disk:          &api.Disk{ID: &diskID},
@@ -41,13 +41,13 @@ func (c *Client) Upload(ctx context.Context, diskID string, image Image) error {
 		request.Format = new(api.DiskFormatRaw)
 	}
 	isOfDisk := func(transfer *api.ImageTransfer) bool { return transfer.GetImage().GetID() == diskID }
-	transfer, err := Post(ctx, c, api.AddImageTransfer(request), Finding(c, api.ListImageTransfers(), isOfDisk))
+	transfer, err := Post(ctx, c, api.AddImageTransfer(request), LookupInList(c, api.ListImageTransfers(), isOfDisk))
 	if err != nil {
 		return fmt.Errorf("starting the transfer: %w", err)
 	}
 	id := transfer.GetID()
 	if err := c.transfer(ctx, id, image); err != nil {
-		ctx, cancel := Detach(ctx)
+		ctx, cancel := CleanupContext(ctx)
 		defer cancel()
 		return errors.Join(err, c.cancelTransfer(ctx, id))
 	}
@@ -78,7 +78,7 @@ func (c *Client) awaitPhase(ctx context.Context, id string, want api.ImageTransf
 		case phase == want:
 			return true, nil
 		case isFinished(transfer), strings.HasPrefix(string(phase), "paused_"):
-			return false, c.Failed(ctx, "the image transfer ended in phase %s", phase)
+			return false, c.JobError(ctx, "the image transfer ended in phase %s", phase)
 		default:
 			return false, wait.NotYet("its phase is %s", phase)
 		}

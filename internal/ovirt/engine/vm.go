@@ -78,7 +78,7 @@ func DeviceAddresses(device *api.ReportedDevice) []string {
 
 // TagVM assigns an existing tag to a VM.
 func (c *Client) TagVM(ctx context.Context, vmID, tagID string) error {
-	findResult := Finding(c, api.ListVmTags(vmID), func(tag *api.Tag) bool { return tag.GetID() == tagID })
+	findResult := LookupInList(c, api.ListVmTags(vmID), func(tag *api.Tag) bool { return tag.GetID() == tagID })
 	_, err := Post(ctx, c, api.AddVmTag(vmID, &api.Tag{ID: &tagID}), findResult)
 	return err
 }
@@ -92,7 +92,7 @@ func (c *Client) UntagVM(ctx context.Context, vmID, tagID string) error {
 // without a lock, so changes to one label are serialized here.
 func (c *Client) LabelVM(ctx context.Context, vmID, labelID string) error {
 	return c.WithLock(ctx, labelID, func() error {
-		findResult := Finding(c, api.ListVmAffinityLabels(vmID), func(label *api.AffinityLabel) bool {
+		findResult := LookupInList(c, api.ListVmAffinityLabels(vmID), func(label *api.AffinityLabel) bool {
 			return label.GetID() == labelID
 		})
 		_, err := Post(ctx, c, api.AddVmAffinityLabel(vmID, &api.AffinityLabel{ID: &labelID}), findResult)

@@ -36,7 +36,7 @@ func (s hostStore) Create(ctx context.Context, req *generic.Request) (wire.Objec
 		add.Query.Set("activate", "false")
 		wanted = []string{statusMaintenance}
 	}
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	host, err := s.client.Add(ctx, add, engine.CallOf(req.Type.List, req))
 	if err != nil {
 		return nil, err

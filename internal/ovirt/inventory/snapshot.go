@@ -31,7 +31,7 @@ func isLocked(snapshot *api.Snapshot) bool {
 }
 
 func (s snapshotStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	vmID := req.Values.String("vm_id")
 	snapshot, err := engine.RetryOnVMStatus(ctx, s.client, vmID, func() (wire.Object, error) {
 		return s.Store.Create(ctx, req)
@@ -52,7 +52,7 @@ func (s snapshotStore) Delete(ctx context.Context, req *generic.Request) error {
 	if _, err := s.client.WaitForStableVM(ctx, req.Values.String("vm_id")); err != nil {
 		return err
 	}
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	if err := s.Store.Delete(ctx, req); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s snapshotStore) Delete(ctx context.Context, req *generic.Request) error {
 		case err != nil:
 			return true, engine.IgnoreNotFound(err)
 		case jobEnded && !isLocked(snapshot):
-			return false, s.client.Failed(ctx, "the snapshot was not deleted")
+			return false, s.client.JobError(ctx, "the snapshot was not deleted")
 		}
 		jobEnded = !isLocked(snapshot) && !s.client.JobRunning(ctx)
 		return false, nil

@@ -37,7 +37,7 @@ type statusWatcher struct {
 func (w statusWatcher) get(ctx context.Context) (wire.Object, error) { return w.client.Do(ctx, w.read) }
 
 // waitForStatus waits until the object has one of the wanted statuses, and returns that status. It
-// fails if the last write made with an [engine.Track] context ends with another status.
+// fails if the last write made with an [engine.TrackWrites] context ends with another status.
 func (w statusWatcher) waitForStatus(ctx context.Context, wanted ...string) (string, error) {
 	// The job is checked after the status is read, so its end counts only in the next poll.
 	jobEnded := false
@@ -47,7 +47,7 @@ func (w statusWatcher) waitForStatus(ctx context.Context, wanted ...string) (str
 			return true, nil
 		}
 		if jobEnded && w.isStuck(ctx, status) {
-			return false, w.client.Failed(ctx, "%s is %s instead of %s", w.noun, status, wanted[0])
+			return false, w.client.JobError(ctx, "%s is %s instead of %s", w.noun, status, wanted[0])
 		}
 		jobEnded = !w.client.JobRunning(ctx)
 		return false, nil
@@ -80,7 +80,7 @@ func (w statusWatcher) transition(
 		}
 		return object, err
 	}
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	if _, err := engine.Post(ctx, w.client, action, statusChanged); err != nil {
 		return "", err
 	}

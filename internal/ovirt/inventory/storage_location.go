@@ -53,7 +53,7 @@ func (l domainLocation) withDataCenterLock(ctx context.Context, work func() erro
 // attach attaches the domain, and waits until it is active and its data center is up.
 func (l domainLocation) attach(ctx context.Context) error {
 	return l.withDataCenterLock(ctx, func() error {
-		ctx := engine.Track(ctx)
+		ctx := engine.TrackWrites(ctx)
 		domain := l.watcher()
 		_, err := domain.get(ctx)
 		if errors.Is(err, engine.ErrNotFound) {

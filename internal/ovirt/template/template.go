@@ -44,14 +44,14 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if _, err := s.client.WaitForStableVM(ctx, req.Values.String("vm_id")); err != nil {
 		return nil, fmt.Errorf("vm_id: %w", err)
 	}
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	template, err := s.Store.Create(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	isCopied := func(template *api.Template) (bool, error) {
 		if template.GetStatus() == api.TemplateStatusIllegal {
-			return false, s.client.Failed(ctx, "the template is in status illegal")
+			return false, s.client.JobError(ctx, "the template is in status illegal")
 		}
 		return template.GetStatus() == api.TemplateStatusOk, nil
 	}

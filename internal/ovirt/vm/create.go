@@ -24,7 +24,7 @@ import (
 // Create implements [guest.Applier]. It creates the VM with its settings and its template's devices,
 // waits for its disks, and reads it.
 func (m *Machine) Create(ctx context.Context) error {
-	creation := engine.Track(ctx)
+	creation := engine.TrackWrites(ctx)
 	if err := m.add(creation); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (m *Machine) add(ctx context.Context) error {
 	}
 	post := func() (*api.Vm, error) {
 		request := api.AddVm(nil, params).WithBody(body)
-		return engine.Post(ctx, m.client, request, m.client.Reading(api.GetVm(id).Call))
+		return engine.Post(ctx, m.client, request, m.client.LookupByRead(api.GetVm(id).Call))
 	}
 	vm, err := post()
 	if errors.Is(err, engine.ErrInvalidTimeZone) && !m.want.Settings.Known("timezone") {

@@ -32,7 +32,7 @@ func (m *Machine) createUnattachedDisk(ctx context.Context, d Disk) (Disk, error
 		return d, err
 	}
 	m.saveDisk(d, detached)
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	if !exists {
 		if _, err := m.client.AddDisk(ctx, d.image()); err != nil {
 			return d, err

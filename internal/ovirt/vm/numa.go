@@ -97,7 +97,7 @@ func (m *Machine) changeNUMA(ctx context.Context, nodes tftypes.Value) error {
 	for i, node := range numaDocuments(nodes) {
 		request := api.AddVmNumaNode(m.id, nil).WithBody(node)
 		added := func(node *api.VirtualNumaNode) bool { return node.Index != nil && *node.Index == int64(i) }
-		if _, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added)); err != nil {
+		if _, err := engine.Post(ctx, m.client, request, engine.LookupInList(m.client, list, added)); err != nil {
 			return err
 		}
 	}

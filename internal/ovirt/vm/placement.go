@@ -47,7 +47,7 @@ func migration(have VM) effect.Effect {
 // migrate moves the VM to the desired host. It checks the host afterwards, because the VM is also up after a
 // failed migration.
 func (m *Machine) migrate(ctx context.Context) error {
-	ctx = engine.Track(ctx)
+	ctx = engine.TrackWrites(ctx)
 	host := m.want.Host.Value
 	arrived := func(ctx context.Context) (wire.Object, error) {
 		vm, err := m.client.WaitForStableVM(ctx, m.id)
@@ -63,7 +63,7 @@ func (m *Machine) migrate(ctx context.Context) error {
 	}
 	vm, err := arrived(ctx)
 	if err == nil && vm == nil {
-		return m.client.Failed(ctx, "it stayed where it was")
+		return m.client.JobError(ctx, "it stayed where it was")
 	}
 	return err
 }

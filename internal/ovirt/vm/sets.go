@@ -64,7 +64,7 @@ func (m *Machine) changeConsoles(ctx context.Context, protocols tftypes.Value) e
 		protocol := api.GraphicsType(name)
 		request := api.AddVmGraphicsConsole(vmID, &api.GraphicsConsole{Protocol: new(protocol)})
 		added := func(console *api.GraphicsConsole) bool { return console.GetProtocol() == protocol }
-		_, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added))
+		_, err := engine.Post(ctx, m.client, request, engine.LookupInList(m.client, list, added))
 		return err
 	}
 	remove := func(ctx context.Context, vmID, name string) error {
@@ -88,7 +88,7 @@ func (m *Machine) changeHostDevices(ctx context.Context, names tftypes.Value) er
 	add := func(ctx context.Context, vmID, name string) error {
 		request := api.AddVmHostDevice(vmID, &api.HostDevice{Name: new(name)})
 		added := func(device *api.HostDevice) bool { return device.GetName() == name }
-		_, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added))
+		_, err := engine.Post(ctx, m.client, request, engine.LookupInList(m.client, list, added))
 		return err
 	}
 	remove := func(ctx context.Context, vmID, name string) error {

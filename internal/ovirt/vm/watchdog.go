@@ -40,7 +40,7 @@ func (m *Machine) changeWatchdog(ctx context.Context, value tftypes.Value) error
 		_, err = engine.Do(ctx, m.client, api.UpdateVmWatchdog(m.id, existing[0].GetID(), body))
 	case want.Known("model"):
 		added := func(watchdog *api.Watchdog) bool { return watchdog.GetModel() == body.GetModel() }
-		_, err = engine.Post(ctx, m.client, api.AddVmWatchdog(m.id, body), engine.Finding(m.client, list, added))
+		_, err = engine.Post(ctx, m.client, api.AddVmWatchdog(m.id, body), engine.LookupInList(m.client, list, added))
 	}
 	return err
 }

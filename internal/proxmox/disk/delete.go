@@ -53,7 +53,7 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.client.SeesAllGuests(ctx); errors.Is(err, engine.ErrPermission) {
+	if err := s.client.RequireAllGuestsVisible(ctx); errors.Is(err, engine.ErrPermission) {
 		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was not deleted", current.volume), fmt.Sprintf(
 			"A guest that this login cannot see may have it (%v). It has left the state. Delete it by hand, "+
 				"or import it with the id %q and destroy it again.", err, current.node+"/"+current.volume))

@@ -157,7 +157,7 @@ func (t *tracker) find(ctx context.Context, p location) (observation, error) {
 	p.node = t.nodeOfGuest(ctx, p)
 	for range maxHops {
 		listed, exists, listErr := t.client.Volume(ctx, p.node, p.volume)
-		if listErr != nil && !errors.Is(listErr, engine.ErrStorageAway) {
+		if listErr != nil && !errors.Is(listErr, engine.ErrStorageUnavailable) {
 			return observation{}, listErr
 		}
 		found := observation{location: p, listed: listed}
@@ -221,7 +221,7 @@ func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) locatio
 		return location{}
 	}
 	listed, _, err := t.client.Volume(ctx, use.Guest.Node, use.Volume)
-	if err != nil && !errors.Is(err, engine.ErrStorageAway) {
+	if err != nil && !errors.Is(err, engine.ErrStorageUnavailable) {
 		t.incomplete = true
 	}
 	if listed.Owner != id || listed.Size < t.size {

@@ -122,7 +122,7 @@ func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) e
 // checkPrivileges fails unless the login can carry a move through to its end.
 func checkPrivileges(ctx context.Context, c *engine.Client, from observation, steps []moveStep) error {
 	needed := []string{"VM.Allocate", "VM.Audit", "VM.Config.CDROM", "VM.Config.Disk", "VM.Config.Options"}
-	checks := []error{c.SeesAllGuests(ctx), c.Require(ctx, "/storage/"+from.storage(), "Datastore.Allocate")}
+	checks := []error{c.RequireAllGuestsVisible(ctx), c.Require(ctx, "/storage/"+from.storage(), "Datastore.Allocate")}
 	for _, step := range steps {
 		if step.copies {
 			checks = append(checks, c.Require(ctx, fmt.Sprintf("/vms/%d", from.listed.Owner), "VM.Clone"))

@@ -110,12 +110,12 @@ func (m *Machine) CheckStorage(ctx context.Context, cs *ChangeSet, attribute, id
 	case err != nil || len(all) == 0 || m.Client.IsPlanned(id):
 		// A login that sees no storage may be granted its privileges during this apply.
 		return nil
-	case storage != nil && storage.Takes(content):
+	case storage != nil && storage.Accepts(content):
 		return storage
 	}
 	var fitting []string
 	for _, other := range all {
-		if other.Takes(content) {
+		if other.Accepts(content) {
 			fitting = append(fitting, other.ID)
 		}
 	}

@@ -47,7 +47,7 @@ func (m *Machine) Clone(ctx context.Context, beforeMove func(context.Context, *M
 	// Only a source on shared storage can be cloned directly to another node. Any other source is cloned on
 	// its own node, and the clone is then migrated.
 	err = copyTo(targetNode, storage)
-	nodeDown := errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway)
+	nodeDown := errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageUnavailable)
 	if targetNode == source.Node || m.ID != 0 || !errors.As(err, new(*engine.Fault)) || nodeDown {
 		return err
 	}

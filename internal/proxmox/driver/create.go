@@ -59,7 +59,7 @@ func (m *Machine) warnOfSameName(ctx context.Context) {
 	if name == "" || m.Values.Known("vm_id") {
 		return
 	}
-	namesakes, _ := m.Client.Namesakes(ctx, m.layout.Kind, m.Node, name) // The create reports what is wrong.
+	namesakes, _ := m.Client.GuestsNamed(ctx, m.layout.Kind, m.Node, name) // The create reports what is wrong.
 	for _, other := range namesakes {
 		summary := fmt.Sprintf("%s %d has the same name as the new %s", m.layout.Noun, other.ID, m.Name)
 		advice := guest.ImportAdvice(m.layout.Type.Name, fmt.Sprintf("%s/%d", other.Node, other.ID))

@@ -71,7 +71,7 @@ func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {
 	listed := m.Disks()
 	var found []guest.Disk
 	for _, storage := range storages {
-		if !storage.Enabled || !storage.Takes(m.layout.Volumes.Content) {
+		if !storage.Enabled || !storage.Accepts(m.layout.Volumes.Content) {
 			continue
 		}
 		volumes, err := m.Client.Volumes(ctx, m.Node, storage.ID, m.layout.Volumes.Content)

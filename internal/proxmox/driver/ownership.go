@@ -108,7 +108,7 @@ func (m *Machine) volumesInUse(ctx context.Context, current *Guest, volumes []st
 			reasons[volume] = "a node does not answer, and one of its guests may have it too"
 		case err != nil:
 			return nil, fmt.Errorf("cannot tell whether another guest has %s: %w", volume, err)
-		case m.detachedByAnother(current, volume) && m.Client.SeesAllGuests(ctx) != nil:
+		case m.detachedByAnother(current, volume) && m.Client.RequireAllGuestsVisible(ctx) != nil:
 			reasons[volume] = "someone detached it, and this login cannot see whether another guest has it now"
 		}
 	}

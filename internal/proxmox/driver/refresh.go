@@ -22,7 +22,7 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 			guest.Warn(diags, reporter.Leftovers(m)...)
 		}
 		return nil, err
-	case errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway):
+	case errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageUnavailable):
 		return nil, fmt.Errorf("node %q does not answer: %w", m.Node, err)
 	case err != nil:
 		return nil, err

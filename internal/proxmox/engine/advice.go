@@ -61,7 +61,7 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 			"Update Proxmox VE, or let the proxy pass the phrase on."
 	case errors.Is(f, ErrNoStorage):
 		return "Check datastore_id against the output of: pvesm status"
-	case errors.Is(f, ErrStorageAway):
+	case errors.Is(f, ErrStorageUnavailable):
 		return "Check that the storage is enabled and active on the node, with: pvesm status"
 	case errors.Is(f, ErrNodeDown) && path.node() != "":
 		return fmt.Sprintf("Node %q does not answer.", path.node())

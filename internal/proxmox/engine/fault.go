@@ -52,12 +52,12 @@ var (
 	// ErrUnexplained means that a proxy dropped the failure's message. The real cause may be of any other
 	// kind, so callers must conclude nothing from it.
 	ErrUnexplained = errors.New("the cluster gave no reason")
-	// ErrStorageAway means that a storage is disabled, or that its node cannot activate it. Its volumes may
+	// ErrStorageUnavailable means that a storage is disabled, or that its node cannot activate it. Its volumes may
 	// still exist, so the error also matches [generic.ErrUnreachable].
-	ErrStorageAway = fmt.Errorf("the storage is not available: %w", generic.ErrUnreachable)
+	ErrStorageUnavailable = fmt.Errorf("the storage is not available: %w", generic.ErrUnreachable)
 	// ErrNoStorage means that the cluster has no such storage. Removing a storage keeps its volumes, so the
-	// error also matches [ErrStorageAway].
-	ErrNoStorage = fmt.Errorf("the storage is not defined: %w", ErrStorageAway)
+	// error also matches [ErrStorageUnavailable].
+	ErrNoStorage = fmt.Errorf("the storage is not defined: %w", ErrStorageUnavailable)
 	// ErrMigratedToRules means that the cluster has replaced HA groups with rules.
 	ErrMigratedToRules = errors.New("HA groups have been migrated to rules")
 
@@ -88,7 +88,7 @@ var kindsByText = []struct {
 	{regexp.MustCompile(`got no worker upid`), errNoWorker},
 	{regexp.MustCompile(`ha groups have been migrated to rules`), ErrMigratedToRules},
 	{regexp.MustCompile(`(could not|unable to) activate storage|no such volume group|mount error|` +
-		`storage '[^']+' is (not online|disabled|not available on node)`), ErrStorageAway},
+		`storage '[^']+' is (not online|disabled|not available on node)`), ErrStorageUnavailable},
 }
 
 func kindOf(text string) error {

@@ -43,8 +43,8 @@ func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 		{at("/cluster/firewall/rules/{pos}", "0"), "no such alias 'office'", nil},
 		{group, "ha groups have been migrated to rules", engine.ErrMigratedToRules},
 		{content, "storage 'tank' does not exist", engine.ErrNoStorage},
-		{content, "storage 'tank' is not online", engine.ErrStorageAway},
-		{content, "could not activate storage 'tank', no such pool available", engine.ErrStorageAway},
+		{content, "storage 'tank' is not online", engine.ErrStorageUnavailable},
+		{content, "could not activate storage 'tank', no such pool available", engine.ErrStorageUnavailable},
 		{content, "zfs error: cannot open 'tank': dataset does not exist", nil},
 		{content, "no such logical volume pve/data", nil},
 	} {

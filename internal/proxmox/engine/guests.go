@@ -186,8 +186,8 @@ func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, erro
 	return tagged, nil
 }
 
-// Namesakes lists the guests of a kind on a node that had this name when the run first asked, and still have it.
-func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([]Guest, error) {
+// GuestsNamed lists the guests of a kind on a node that had this name when the run first asked, and still have it.
+func (c *Client) GuestsNamed(ctx context.Context, kind Kind, node, name string) ([]Guest, error) {
 	listed, err := c.cache.guestsAtStart.Get(ctx, node+"/"+string(kind), func(ctx context.Context) ([]Guest, error) {
 		return c.listNode(ctx, kind, node, false)
 	})

@@ -32,8 +32,8 @@ type Storage struct {
 	Shared, Active, Enabled bool
 }
 
-// Takes reports whether the storage is set up for a content type.
-func (s Storage) Takes(content string) bool { return slices.Contains(s.Content, content) }
+// Accepts reports whether the storage is set up for a content type.
+func (s Storage) Accepts(content string) bool { return slices.Contains(s.Content, content) }
 
 // Storages returns the node's storages that the login may use or audit, ordered by id.
 func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {

@@ -31,7 +31,7 @@ func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (at
 	if err != nil || len(storages) == 0 || c.IsPlanned(id) {
 		return "", nil //nolint:nilerr // see above
 	}
-	takes := func(s Storage) bool { return content == "" || s.Takes(content) }
+	takes := func(s Storage) bool { return content == "" || s.Accepts(content) }
 	problem := fmt.Sprintf("node %q has no storage %q, or this login lacks Datastore.Audit on /storage/%[2]s", node, id)
 	if storage != nil {
 		if takes(*storage) {

@@ -22,8 +22,8 @@ type StagedChange struct {
 	SDNObject
 	// State is "new", "changed" or "deleted".
 	State string
-	// Members are the names of the fields that have a staged value.
-	Members []string
+	// Fields are the names of the fields that have a staged value.
+	Fields []string
 }
 
 // StagedChangeOf reads an object's pending view, and reports whether it has a change.
@@ -45,7 +45,7 @@ func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
 // all of that belongs to its creator.
 func (s StagedChange) Within(fields []string) bool {
 	isOther := func(name string) bool { return !slices.Contains(fields, name) }
-	return s.State == "new" || !slices.ContainsFunc(s.Members, isOther)
+	return s.State == "new" || !slices.ContainsFunc(s.Fields, isOther)
 }
 
 func stagedIn(views []wire.Object, kind string) []StagedChange {

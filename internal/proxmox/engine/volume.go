@@ -96,11 +96,11 @@ func (c *Client) Volume(ctx context.Context, node, id string) (Volume, bool, err
 }
 
 // CheckListed fails if a storage's listing cannot show content of this type. A volume that is missing from
-// such a listing may still exist. The error matches [ErrStorageAway].
+// such a listing may still exist. The error matches [ErrStorageUnavailable].
 func (c *Client) CheckListed(ctx context.Context, node, id, content string) error {
 	storages, err := c.Storages(ctx, node)
 	for _, storage := range storages {
-		if storage.ID == id && (!storage.Active || !storage.Takes(content)) {
+		if storage.ID == id && (!storage.Active || !storage.Accepts(content)) {
 			return hiddenContentError{id, content}
 		}
 	}
@@ -113,7 +113,7 @@ func (e hiddenContentError) Error() string {
 	return fmt.Sprintf("storage %q is not active, or does not take %s content, so it lists none", e.storage, e.content)
 }
 
-func (hiddenContentError) Unwrap() error { return ErrStorageAway }
+func (hiddenContentError) Unwrap() error { return ErrStorageUnavailable }
 
 // DeleteVolume deletes a volume, whether or not a guest uses it. It succeeds if the volume is already gone.
 func (c *Client) DeleteVolume(ctx context.Context, node, id string) error {

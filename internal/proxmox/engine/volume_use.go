@@ -34,9 +34,9 @@ func (c *Client) VolumeOwner(ctx context.Context, node, volume string) (owner in
 	return volumes[index].Owner, true, nil
 }
 
-// SeesAllGuests returns nil if no guest is hidden from this login. Otherwise the error
+// RequireAllGuestsVisible returns nil if no guest is hidden from this login. Otherwise the error
 // names the privilege that it lacks.
-func (c *Client) SeesAllGuests(ctx context.Context) error {
+func (c *Client) RequireAllGuestsVisible(ctx context.Context) error {
 	return c.Require(ctx, "/vms", "VM.Audit")
 }
 

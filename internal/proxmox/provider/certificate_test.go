@@ -67,9 +67,9 @@ func TestCertificateLifeCycle(t *testing.T) {
 	writeCertificate(t, w, "renewed")
 	onNodeCertificate(t, acctest.LifeCycle{
 		Type:    "proxmox_virtual_environment_certificate",
-		Created: members{"items.1.subject": "/CN=pve", "items.1.fingerprint": "{ssl_fingerprint}"},
+		Created: fieldValues{"items.1.subject": "/CN=pve", "items.1.fingerprint": "{ssl_fingerprint}"},
 		Edits:   []string{"/pve.", "/renewed."},
-		Updated: members{"items.1.subject": "/CN=renewed", "items.1.fingerprint": "{ssl_fingerprint}"},
+		Updated: fieldValues{"items.1.subject": "/CN=renewed", "items.1.fingerprint": "{ssl_fingerprint}"},
 	}).Run(w, e)
 }
 
@@ -77,12 +77,12 @@ func TestACMELifeCycles(t *testing.T) {
 	t.Parallel()
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_acme_account", Path: "/cluster/acme/account/{name}", ImportID: "{name}",
-		Created: members{
+		Created: fieldValues{
 			"account.contact": `["mailto:ops@example.com"]`, "tos": "{tos}", "location": "{location}",
 			"account.createdAt": "{created_at}",
 		},
 		Edits:   []string{"ops@example.com", "a@example.com, b@example.com"},
-		Updated: members{"account.contact": `["mailto:a@example.com","mailto:b@example.com"]`},
+		Updated: fieldValues{"account.contact": `["mailto:a@example.com","mailto:b@example.com"]`},
 		Drift:   put(wire.Object{"contact": "other@example.com"}),
 		Data: data{
 			"data.proxmox_acme_account.staging": {
@@ -92,9 +92,9 @@ func TestACMELifeCycles(t *testing.T) {
 		},
 	}, {
 		Type: "proxmox_acme_dns_plugin", Path: "/cluster/acme/plugins/{plugin}", ImportID: "{plugin}",
-		Created: members{"api": "cf", "data": "CF_Token=change-me\n", "validation-delay": "30"},
+		Created: fieldValues{"api": "cf", "data": "CF_Token=change-me\n", "validation-delay": "30"},
 		Edits:   []string{"data_wo_version = 1", "", "data_wo ", "data ", `"change-me"`, `"a=b", CF_Zone_ID = "z"`},
-		Updated: members{"data": "CF_Token=a=b\nCF_Zone_ID=z\n", "disable": ""},
+		Updated: fieldValues{"data": "CF_Token=a=b\nCF_Zone_ID=z\n", "disable": ""},
 		Drift:   put(wire.Object{"delete": "data", "disable": 1}),
 		Data: data{
 			"data.proxmox_acme_plugin.cloudflare": {
@@ -104,13 +104,13 @@ func TestACMELifeCycles(t *testing.T) {
 		},
 	}, onNodeCertificate(t, acctest.LifeCycle{
 		Type: "proxmox_acme_certificate",
-		Created: members{
+		Created: fieldValues{
 			"items.1.san": `["pve.example.com","pve.lab.example.com"]`, "items.1.fingerprint": "{fingerprint}",
 		},
 		Edits: []string{
 			`"pve.example.com" }`, `"A.example.com" }, { domain = "b.example.com", alias = "example.org" }`,
 		},
-		Updated: members{
+		Updated: fieldValues{
 			"items.1.san": `["a.example.com","pve.lab.example.com","b.example.com"]`, "items.1.pem": "{certificate}",
 		},
 	})}, pvetest.RootLogin)

@@ -11,17 +11,17 @@ import (
 )
 
 type (
-	members = map[string]string
-	data    = map[string]map[string]string
+	fieldValues = map[string]string
+	data        = map[string]map[string]string
 )
 
 // zone returns the test case for a zone whose example has an MTU. It reads the running configuration, so each
 // step also proves that the change was applied.
-func zone(kind, name, mtu string, created members) acctest.LifeCycle {
+func zone(kind, name, mtu string, created fieldValues) acctest.LifeCycle {
 	created["type"], created["mtu"] = kind, mtu
 	return acctest.LifeCycle{
 		Type: "proxmox_sdn_zone_" + kind, Path: "/cluster/sdn/zones/{id}?running=1",
-		Created: created, Edits: []string{"= " + mtu, "= 1400"}, Updated: members{"mtu": "1400"},
+		Created: created, Edits: []string{"= " + mtu, "= 1400"}, Updated: fieldValues{"mtu": "1400"},
 		Drift:  stagedAndApplied(http.MethodPut, "/cluster/sdn/zones/{id}", wire.Object{"mtu": 1300}),
 		Remove: stagedAndApplied(http.MethodDelete, "/cluster/sdn/zones/{id}", nil),
 		Data:   data{"data.proxmox_sdn_zone_" + kind + "." + name: {"mtu": mtu, "pending": "false"}},
@@ -33,23 +33,23 @@ func stagedAndApplied(method, path string, body wire.Object) []acctest.Call {
 }
 
 func lifeCycles() []acctest.LifeCycle {
-	simple := zone("simple", "lab", "1500", members{"ipam": "pve", "dhcp": "dnsmasq"})
+	simple := zone("simple", "lab", "1500", fieldValues{"ipam": "pve", "dhcp": "dnsmasq"})
 	simple.Edits, simple.Updated["dhcp"] = append(simple.Edits, `dhcp  = "dnsmasq"`, ""), ""
-	simple.Data["data.proxmox_sdn_zones.simple"] = members{"zones.0.id": "lab", "zones.0.ipam": "pve"}
+	simple.Data["data.proxmox_sdn_zones.simple"] = fieldValues{"zones.0.id": "lab", "zones.0.ipam": "pve"}
 	const repositories = "/nodes/pve/apt/repositories"
 	return []acctest.LifeCycle{
 		simple,
-		zone("vlan", "office", "1500", members{"bridge": "vmbr0"}),
-		zone("qinq", "tenant", "1496", members{"tag": "200", "vlan-protocol": "802.1ad"}),
-		zone("vxlan", "overlay", "1450", members{"peers": "192.0.2.10,192.0.2.11"}),
-		zone("evpn", "routed", "1450", members{
+		zone("vlan", "office", "1500", fieldValues{"bridge": "vmbr0"}),
+		zone("qinq", "tenant", "1496", fieldValues{"tag": "200", "vlan-protocol": "802.1ad"}),
+		zone("vxlan", "overlay", "1450", fieldValues{"peers": "192.0.2.10,192.0.2.11"}),
+		zone("evpn", "routed", "1450", fieldValues{
 			"controller": "bgp", "vrf-vxlan": "4000", "exitnodes": "pve", "advertise-subnets": "1",
 		}),
 		{
 			Type: "proxmox_sdn_vnet", Path: "/cluster/sdn/vnets/{id}?running=1",
-			Created: members{"zone": "office", "tag": "30", "alias": "Printers and scanners"},
+			Created: fieldValues{"zone": "office", "tag": "30", "alias": "Printers and scanners"},
 			Edits:   []string{`alias = "Printers and scanners"`, "isolate_ports = true"},
-			Updated: members{"alias": "", "isolate-ports": "1", "tag": "30"},
+			Updated: fieldValues{"alias": "", "isolate-ports": "1", "tag": "30"},
 			Drift:   stagedAndApplied(http.MethodPut, "/cluster/sdn/vnets/{id}", wire.Object{"tag": 31}),
 			Remove:  stagedAndApplied(http.MethodDelete, "/cluster/sdn/vnets/{id}", nil),
 			Data: data{
@@ -60,9 +60,9 @@ func lifeCycles() []acctest.LifeCycle {
 		{
 			Type: "proxmox_sdn_subnet", Path: "/cluster/sdn/vnets/{vnet}/subnets/{id}?running=1",
 			ImportID: "{vnet}/{id}",
-			Created:  members{"id": "lab-10.20.0.0-24", "snat": "1", "dhcp-range.0.end-address": "10.20.0.199"},
+			Created:  fieldValues{"id": "lab-10.20.0.0-24", "snat": "1", "dhcp-range.0.end-address": "10.20.0.199"},
 			Edits:    []string{"10.20.0.199", "10.20.0.150", "snat       = true", ""},
-			Updated:  members{"snat": "", "dhcp-range.0.end-address": "10.20.0.150", "gateway": "10.20.0.1"},
+			Updated:  fieldValues{"snat": "", "dhcp-range.0.end-address": "10.20.0.150", "gateway": "10.20.0.1"},
 			Drift: stagedAndApplied(http.MethodPut, "/cluster/sdn/vnets/{vnet}/subnets/{id}",
 				wire.Object{"delete": "dhcp-range"}),
 			Remove: stagedAndApplied(http.MethodDelete, "/cluster/sdn/vnets/{vnet}/subnets/{id}", nil),
@@ -70,7 +70,7 @@ func lifeCycles() []acctest.LifeCycle {
 		},
 		{
 			Type: "proxmox_sdn_applier", Path: "/cluster/sdn/zones/lab?running=1",
-			Created: members{"type": "simple"}, ImportID: "-", Permanent: true,
+			Created: fieldValues{"type": "simple"}, ImportID: "-", Permanent: true,
 		},
 		{
 			Type: "proxmox_apt_standard_repository", Path: repositories, ImportID: "{node},{handle}", Permanent: true,
@@ -111,8 +111,8 @@ func lifeCycles() []acctest.LifeCycle {
 			Type: "proxmox_disk", Path: "/nodes/pve/storage/local-lvm/content?vmid=999999999",
 			ImportID: "{node_name}/{id}",
 			Exists:   listsBy("volid", "local-lvm:vm-999999999-database"),
-			Created:  members{"items.0.size": "53687091200"}, Edits: []string{"= 50", "= 60"},
-			Updated: members{"items.0.size": "64424509440"},
+			Created:  fieldValues{"items.0.size": "53687091200"}, Edits: []string{"= 50", "= 60"},
+			Updated: fieldValues{"items.0.size": "64424509440"},
 			Remove: []acctest.Call{
 				{Method: http.MethodPut, Path: "/nodes/pve/qemu/100/config", Body: wire.Object{"delete": "scsi1"}},
 				{Path: "/nodes/pve/storage/local-lvm/content/{id}"},
@@ -122,8 +122,8 @@ func lifeCycles() []acctest.LifeCycle {
 			Type: "proxmox_file", Path: "/nodes/pve/storage/local/content?content=snippets",
 			ImportID: "{node_name}/{id}",
 			Exists:   listsBy("volid", "local:snippets/vendor.yaml"),
-			Created:  members{"items.0.size": "43"}, Edits: []string{"[qemu-guest-agent]", "[vim]"},
-			Updated: members{"items.0.size": "30"},
+			Created:  fieldValues{"items.0.size": "43"}, Edits: []string{"[qemu-guest-agent]", "[vim]"},
+			Updated: fieldValues{"items.0.size": "30"},
 			Remove:  []acctest.Call{{Path: "/nodes/pve/storage/local/content/{id}"}},
 		},
 	}

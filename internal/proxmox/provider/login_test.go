@@ -22,7 +22,7 @@ func TestWrongSettings(t *testing.T) {
 	t.Parallel()
 	e, closed := pvetest.New(t), pvetest.New(t)
 	closed.Server.Close()
-	for want, variables := range map[string]members{
+	for want, variables := range map[string]fieldValues{
 		"Set endpoint or PROXMOX_VE_ENDPOINT": {"PROXMOX_VE_ENDPOINT": ""},
 		"must be an https URL": {
 			"PROXMOX_VE_ENDPOINT": "https://root:" + planted + "@127.0.0.1",
@@ -67,7 +67,7 @@ func TestTicketFromAnEarlierLogin(t *testing.T) {
 	login := e.Write(http.MethodPost, "/access/ticket", wire.Object{
 		"username": proxmox.RootUser, "password": proxmox.RootPassword,
 	}).Object()
-	c := e.Connect(members{
+	c := e.Connect(fieldValues{
 		"PROXMOX_VE_AUTH_TICKET":           login.String("ticket"),
 		"PROXMOX_VE_CSRF_PREVENTION_TOKEN": login.String("CSRFPreventionToken"),
 	})
@@ -82,7 +82,7 @@ func TestTicketFromAnEarlierLogin(t *testing.T) {
 func TestProviderBlock(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	w := e.Workspace(members{"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_CA_CERT": "", "TF_VAR_token": proxmox.AdminToken})
+	w := e.Workspace(fieldValues{"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_CA_CERT": "", "TF_VAR_token": proxmox.AdminToken})
 	// The endpoint is unknown in the first plan, and the token is in no file.
 	w.Configure(`
 variable "token" {
@@ -140,7 +140,7 @@ resource "proxmox_sdn_zone_simple" "lab" { id = "lab" }
 func TestSecretsStayOutOfTheTraceLog(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	p := e.Provider(pvetest.RootLogin, members{"TF_LOG": "trace", "TF_LOG_PATH": "trace.log"})
+	p := e.Provider(pvetest.RootLogin, fieldValues{"TF_LOG": "trace", "TF_LOG_PATH": "trace.log"})
 	p.Binary = true
 	w := acctest.New(t, p)
 	w.Configure(e.SSHProvider("") + acctest.File(t, "examples", "resources", "proxmox_file", "resource.tf") + `

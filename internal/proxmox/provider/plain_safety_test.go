@@ -119,8 +119,8 @@ resource "proxmox_haresource" "a" {
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 100})
 	w := e.Workspace()
 	w.Configure(config).Apply()
-	w.ExpectAttrs(address, members{"planned_effects.start.0.id": "100"})
+	w.ExpectAttrs(address, fieldValues{"planned_effects.start.0.id": "100"})
 	e.WaitIdle() // The HA manager starts the guest after the apply has ended.
 	w.Configure(acctest.Edit(t, config, "started", "stopped")).Apply()
-	w.ExpectAttrs(address, members{"planned_effects.stop.0.id": "100"})
+	w.ExpectAttrs(address, fieldValues{"planned_effects.stop.0.id": "100"})
 }

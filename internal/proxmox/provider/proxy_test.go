@@ -40,7 +40,7 @@ func TestTheClusterIsReachedThroughHTTPSProxy(t *testing.T) {
 	e := pvetest.New(t)
 	direct, err := url.Parse(e.URL())
 	e.Must(err)
-	nodes, err := e.Connect(members{
+	nodes, err := e.Connect(fieldValues{
 		"PROXMOX_VE_ENDPOINT": "https://pve.test:8006/", "PROXMOX_VE_TLS_SERVER_NAME": direct.Hostname(),
 		"HTTPS_PROXY": tunnel(t, "pve.test:8006", direct.Host).URL, "NO_PROXY": "other.test",
 	}).Nodes(t.Context())

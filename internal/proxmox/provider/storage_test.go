@@ -51,62 +51,62 @@ func TestStorageLifeCycles(t *testing.T) {
 	const storage = "/storage/{id}"
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_storage_directory", Path: storage,
-		Created: members{
+		Created: fieldValues{
 			"type": "dir", "content": "backup,iso", "nodes": "pve", "shared": "0",
 			"prune-backups": "keep-daily=7,keep-weekly=4",
 		},
 		Edits: []string{"keep_weekly = 4", "max_protected_backups = 2", `["pve"]`, "[]", "shared  = false", ""},
-		Updated: members{
+		Updated: fieldValues{
 			"prune-backups": "keep-daily=7", "max-protected-backups": "2", "nodes": "", "shared": "1", "disable": "0",
 		},
 		Drift: put(wire.Object{"prune-backups": "keep-all=1", "delete": "shared", "disable": 1}),
 	}, {
 		Type: "proxmox_storage_nfs", Path: storage,
-		Created: members{"type": "nfs", "export": "/export/pve", "options": "vers=4.2"},
+		Created: fieldValues{"type": "nfs", "export": "/export/pve", "options": "vers=4.2"},
 		Edits:   []string{`options = "vers=4.2"`, `preallocation = "off"`},
-		Updated: members{"options": "", "preallocation": "off", "content": "images,iso"},
+		Updated: fieldValues{"options": "", "preallocation": "off", "content": "images,iso"},
 		Drift:   put(wire.Object{"content": "backup"}),
 	}, {
 		Type: "proxmox_storage_cifs", Path: storage,
-		Created: members{"type": "cifs", "share": "pve", "username": "pve"},
+		Created: fieldValues{"type": "cifs", "share": "pve", "username": "pve"},
 		Edits:   []string{`username = "pve"`, `username = "backup"`},
-		Updated: members{"username": "backup", "domain": ""},
+		Updated: fieldValues{"username": "backup", "domain": ""},
 		Drift:   put(wire.Object{"domain": "other"}),
 	}, {
 		Type: "proxmox_storage_pbs", Path: storage,
-		Created: members{
+		Created: fieldValues{
 			"type": "pbs", "prune-backups": "keep-all=1", "content": "backup",
 			"encryption-key": "{encryption_key_fingerprint}",
 		},
 		Edits:   []string{"keep_all = true", "keep_last = 3"},
-		Updated: members{"prune-backups": "keep-last=3", "encryption-key": "{encryption_key_fingerprint}"},
+		Updated: fieldValues{"prune-backups": "keep-last=3", "encryption-key": "{encryption_key_fingerprint}"},
 		Drift:   put(wire.Object{"delete": "prune-backups"}),
 	}, {
 		Type: "proxmox_storage_lvm", Path: storage,
-		Created: members{"type": "lvm", "vgname": "san", "shared": "1"},
+		Created: fieldValues{"type": "lvm", "vgname": "san", "shared": "1"},
 		Edits:   []string{"shared       = true", "wipe_removed_volumes = true"},
-		Updated: members{"shared": "0", "saferemove": "1"},
+		Updated: fieldValues{"shared": "0", "saferemove": "1"},
 		Drift:   put(wire.Object{"delete": "saferemove"}),
 	}, {
 		Type: "proxmox_storage_lvmthin", Path: storage,
-		Created: members{"type": "lvmthin", "vgname": "nvme", "thinpool": "guests"},
-		Edits:   []string{`, "rootdir"`, ""}, Updated: members{"content": "images", "disable": "0"},
+		Created: fieldValues{"type": "lvmthin", "vgname": "nvme", "thinpool": "guests"},
+		Edits:   []string{`, "rootdir"`, ""}, Updated: fieldValues{"content": "images", "disable": "0"},
 		Drift: put(wire.Object{"disable": 1}),
 	}, {
 		Type: "proxmox_storage_zfspool", Path: storage,
-		Created: members{"type": "zfspool", "pool": "tank/guests", "sparse": "1", "blocksize": "16k"},
-		Edits:   []string{"thin_provision = true", ""}, Updated: members{"sparse": "", "blocksize": "16k"},
+		Created: fieldValues{"type": "zfspool", "pool": "tank/guests", "sparse": "1", "blocksize": "16k"},
+		Edits:   []string{"thin_provision = true", ""}, Updated: fieldValues{"sparse": "", "blocksize": "16k"},
 		Drift: put(wire.Object{"blocksize": "8k"}),
 	}, {
 		Type: "proxmox_backup_job", Path: "/cluster/backup/{id}",
-		Created: members{
+		Created: fieldValues{
 			"all": "1", "mailto": "ops@example.com", "prune-backups.keep-weekly": "4", "performance.max-workers": "4",
 		},
 		Edits: []string{
 			"all      = true", "vmid = [101, 100]\nexclude_path = [\"/a,b\", \"/c\"]", "keep-weekly = 4", "",
 			"performance = {\n    max_workers = 4", "fleecing = {\nenabled = true\nstorage = \"local-lvm\"",
 		},
-		Updated: members{
+		Updated: fieldValues{
 			"all": "", "vmid": "101,100", "exclude-path": `["/a,b","/c"]`, "prune-backups": `{"keep-daily":"7"}`,
 			"performance": "", "fleecing.storage": "local-lvm", "schedule": "mon..fri 21:00",
 		},
@@ -118,9 +118,9 @@ func TestStorageLifeCycles(t *testing.T) {
 		},
 	}, {
 		Type: "proxmox_replication", Path: "/cluster/replication/{id}",
-		Created: members{"target": "pve2", "schedule": "*/5", "rate": "50"},
+		Created: fieldValues{"target": "pve2", "schedule": "*/5", "rate": "50"},
 		Edits:   []string{"rate     = 50", `comment = "hourly"`},
-		Updated: members{"rate": "", "comment": "hourly", "disable": "0", "remove_job": ""},
+		Updated: fieldValues{"rate": "", "comment": "hourly", "disable": "0", "remove_job": ""},
 		Drift:   put(wire.Object{"disable": 1}),
 		Data: data{
 			"data.proxmox_replication.db":   {"guest": "210", "jobnum": "0", "source": "pve", "disable": "false"},
@@ -132,9 +132,9 @@ func TestStorageLifeCycles(t *testing.T) {
 		Remove: []acctest.Call{{Path: "/nodes/pve/disks/zfs/tank?cleanup-disks=1&cleanup-config=1"}},
 	}, {
 		Type: "proxmox_ceph_pool", Path: "/nodes/pve/ceph/pool", Exists: listsBy("pool_name", "guests"),
-		Created: members{"items.0.size": "3", "items.0.target_size": "536870912000", "items.0.pg_autoscale_mode": "on"},
+		Created: fieldValues{"items.0.size": "3", "items.0.target_size": "536870912000", "items.0.pg_autoscale_mode": "on"},
 		Edits:   []string{"= 3", "= 4", "500G", "1T", `= "pve"`, `= "pve2"`},
-		Updated: members{"items.0.size": "4", "items.0.min_size": "2", "items.0.target_size": "1099511627776"},
+		Updated: fieldValues{"items.0.size": "4", "items.0.min_size": "2", "items.0.target_size": "1099511627776"},
 		Drift:   []acctest.Call{{Path: "/nodes/pve/ceph/pool/guests", Body: wire.Object{"min_size": 1}}},
 		Remove:  []acctest.Call{{Path: "/nodes/pve/ceph/pool/guests?remove_storages=1"}},
 		Data: data{

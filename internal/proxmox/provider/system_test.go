@@ -14,18 +14,18 @@ func TestSystemLifeCycles(t *testing.T) {
 	t.Parallel()
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_hardware_mapping_dir", Path: "/cluster/mapping/dir/{id}",
-		Created: members{"description": "Films and music", "map.#": "2"},
-		Edits:   []string{`comment = "Films and music"`, ""}, Updated: members{"description": "", "map.#": "2"},
+		Created: fieldValues{"description": "Films and music", "map.#": "2"},
+		Edits:   []string{`comment = "Films and music"`, ""}, Updated: fieldValues{"description": "", "map.#": "2"},
 		Drift: put(wire.Object{"map": "node=pve,path=/srv/media"}),
 		Data:  data{"data.proxmox_hardware_mapping_dir.media": {"id": "media", "map.#": "2", "comment": "{comment}"}},
 	}, {
 		Type: "proxmox_hardware_mapping_pci", Path: "/cluster/mapping/pci/{id}",
-		Created: members{
+		Created: fieldValues{
 			"map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
 				"description=Upper slot,iommugroup=12,subsystem-id=10de:12a2",
 		},
 		Edits: []string{"Upper slot", "Süd, node=pve2", "= 12", "= 0"},
-		Updated: members{"mdev": "", "map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
+		Updated: fieldValues{"mdev": "", "map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
 			"description=S%C3%BCd%2C node%3Dpve2,iommugroup=0,subsystem-id=10de:12a2"},
 		Drift: put(wire.Object{
 			"mdev": 1,
@@ -43,50 +43,50 @@ func TestSystemLifeCycles(t *testing.T) {
 		},
 	}, {
 		Type: "proxmox_hardware_mapping_usb", Path: "/cluster/mapping/usb/{id}",
-		Created: members{"map.0": "id=0403:6001,node=pve"},
+		Created: fieldValues{"map.0": "id=0403:6001,node=pve"},
 		Edits:   []string{`node = "pve"`, `node = "pve", path = "1-2"`},
-		Updated: members{"map.0": "id=0403:6001,node=pve,path=1-2"},
+		Updated: fieldValues{"map.0": "id=0403:6001,node=pve,path=1-2"},
 		Drift:   put(wire.Object{"map": "id=0403:6001,node=pve2"}),
 		Data:    data{"data.proxmox_hardware_mapping_usb.serial": {"map.0.id": "0403:6001"}},
 	}, {
 		Type: "proxmox_metrics_server", Path: "/cluster/metrics/server/{id}",
-		Created: members{"type": "influxdb", "port": "8086", "influxdbproto": "https", "organization": "ops"},
+		Created: fieldValues{"type": "influxdb", "port": "8086", "influxdbproto": "https", "organization": "ops"},
 		Edits:   []string{`influx_organization     = "ops"`, "influx_verify = false"},
-		Updated: members{"organization": "", "verify-certificate": "0", "port": "8086"},
+		Updated: fieldValues{"organization": "", "verify-certificate": "0", "port": "8086"},
 		Drift:   put(wire.Object{"server": "metrics.example.com", "port": 80, "delete": "verify-certificate"}),
 		Data:    data{"data.proxmox_metrics_server.influx": {"id": "influx", "port": "8086", "disable": "false"}},
 	}, {
 		Type: "proxmox_cluster_options", Path: "/cluster/options", Permanent: true,
-		Created: members{
+		Created: fieldValues{
 			"keyboard": "de", "migration.network": "10.10.0.0/24", "bwlimit": "migration=512000",
 			"next-id.lower": "1000",
 		},
 		Edits: []string{
 			"bandwidth_limit_migration", "crs_ha_rebalance_on_start = true\nbandwidth_limit_clone", "upper = 2000", "",
 		},
-		Updated: members{
+		Updated: fieldValues{
 			"bwlimit": "clone=512000", "next-id": `{"lower":"1000"}`, "crs.ha-rebalance-on-start": "1",
 			"language": "", "migration.type": "secure",
 		},
 		Drift: put(wire.Object{"language": "fr", "migration": "insecure"}),
 	}, {
 		Type: "proxmox_node_config", Path: "/nodes/pve/config", Permanent: true,
-		Created: members{"description": "Rack 4, units 10 and 11\n"},
-		Edits:   []string{"Rack 4", "Rack 5"}, Updated: members{"description": "Rack 5, units 10 and 11\n"},
+		Created: fieldValues{"description": "Rack 4, units 10 and 11\n"},
+		Edits:   []string{"Rack 4", "Rack 5"}, Updated: fieldValues{"description": "Rack 5, units 10 and 11\n"},
 		Drift: put(wire.Object{"delete": "description"}),
 		Data:  data{"data.proxmox_node_config.pve": {"id": "pve", "description": "{description}"}},
 	}, {
 		Type: "proxmox_virtual_environment_dns", Path: "/nodes/pve/dns", Permanent: true, ImportID: "pve",
-		Created: members{"search": "lab.example.com", "dns1": "192.0.2.1", "dns2": "192.0.2.2"},
+		Created: fieldValues{"search": "lab.example.com", "dns1": "192.0.2.1", "dns2": "192.0.2.2"},
 		Edits:   []string{`"192.0.2.1", `, ""},
-		Updated: members{"search": "lab.example.com", "dns1": "192.0.2.2", "dns2": ""},
+		Updated: fieldValues{"search": "lab.example.com", "dns1": "192.0.2.2", "dns2": ""},
 		Drift:   put(wire.Object{"search": "other.example.com", "dns1": "192.0.2.2"}),
 		Data:    data{"data.proxmox_virtual_environment_dns.pve": {"id": "pve_dns", "servers": "{servers}"}},
 	}, {
 		Type: "proxmox_virtual_environment_hosts", Path: "/nodes/pve/hosts", Permanent: true, ImportID: "pve",
-		Created: members{"data": "127.0.0.1 localhost\n192.0.2.10 pve.example.com pve\n"},
+		Created: fieldValues{"data": "127.0.0.1 localhost\n192.0.2.10 pve.example.com pve\n"},
 		Edits:   []string{"192.0.2.10", "2001:db8::10"},
-		Updated: members{"data": "127.0.0.1 localhost\n2001:db8::10 pve.example.com pve\n"},
+		Updated: fieldValues{"data": "127.0.0.1 localhost\n2001:db8::10 pve.example.com pve\n"},
 		Drift:   []acctest.Call{{Method: http.MethodPost, Body: wire.Object{"data": "127.0.0.1 localhost\n"}}},
 		Data: data{"data.proxmox_virtual_environment_hosts.pve": {
 			"id": "pve_hosts", "hostnames": `[["localhost"],["pve.example.com","pve"]]`,
@@ -94,8 +94,8 @@ func TestSystemLifeCycles(t *testing.T) {
 		}},
 	}, {
 		Type: "proxmox_virtual_environment_time", Path: "/nodes/pve/time", Permanent: true, ImportID: "pve",
-		Created: members{"timezone": "Asia/Tokyo"}, Edits: []string{"Asia/Tokyo", "Europe/Vienna"},
-		Updated: members{"timezone": "Europe/Vienna"},
+		Created: fieldValues{"timezone": "Asia/Tokyo"}, Edits: []string{"Asia/Tokyo", "Europe/Vienna"},
+		Updated: fieldValues{"timezone": "Europe/Vienna"},
 		Drift:   put(wire.Object{"timezone": "UTC"}),
 		Data:    data{"data.proxmox_virtual_environment_time.pve": {"id": "pve_time", "time_zone": "Asia/Tokyo"}},
 	}})
@@ -106,9 +106,9 @@ func fabricNode(protocol, fabric, network string) acctest.LifeCycle {
 	return acctest.LifeCycle{
 		Type: "proxmox_sdn_fabric_node_" + protocol, Path: "/cluster/sdn/fabrics/node?running=1",
 		Exists:  listsBy("node_id", "pve"),
-		Created: members{"items.0.protocol": protocol, "items.0.interfaces": `["name=eno2","name=eno3"]`},
+		Created: fieldValues{"items.0.protocol": protocol, "items.0.interfaces": `["name=eno2","name=eno3"]`},
 		Edits:   []string{`"eno2", `, ""},
-		Updated: members{"items.0.interfaces": `["name=eno3"]`, "items.0.ip": network + ".1"},
+		Updated: fieldValues{"items.0.interfaces": `["name=eno3"]`, "items.0.ip": network + ".1"},
 		Drift:   stagedAndApplied(http.MethodPut, item, wire.Object{"protocol": protocol, "ip": network + ".9"}),
 		Remove:  stagedAndApplied(http.MethodDelete, item, nil),
 		Data: data{
@@ -128,23 +128,23 @@ func TestRoutingLifeCycles(t *testing.T) {
 	)
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_sdn_controller_evpn", Path: controller + "?running=1",
-		Created: members{"type": "evpn", "asn": "65000", "peers": "192.0.2.10,192.0.2.11"},
-		Edits:   []string{`"192.0.2.10", `, ""}, Updated: members{"peers": "192.0.2.11", "asn": "65000"},
+		Created: fieldValues{"type": "evpn", "asn": "65000", "peers": "192.0.2.10,192.0.2.11"},
+		Edits:   []string{`"192.0.2.10", `, ""}, Updated: fieldValues{"peers": "192.0.2.11", "asn": "65000"},
 		Drift:  stagedAndApplied(http.MethodPut, controller, wire.Object{"asn": 65001}),
 		Remove: stagedAndApplied(http.MethodDelete, controller, nil),
 		Data:   data{"data.proxmox_sdn_controller_evpn.core": {"asn": "65000", "digest": "{digest}"}},
 	}, {
 		Type: "proxmox_sdn_fabric_openfabric", Path: fabrics, Exists: listsBy("id", "mesh"),
-		Created: members{"items.0.protocol": "openfabric", "items.0.hello_interval": "1"},
+		Created: fieldValues{"items.0.protocol": "openfabric", "items.0.hello_interval": "1"},
 		Edits:   []string{"hello_interval = 1", "csnp_interval = 5"},
-		Updated: members{"items.0.hello_interval": "", "items.0.csnp_interval": "5"},
+		Updated: fieldValues{"items.0.hello_interval": "", "items.0.csnp_interval": "5"},
 		Drift:   stagedAndApplied(http.MethodPut, fabric, wire.Object{"protocol": "openfabric", "csnp_interval": 9}),
 		Remove:  stagedAndApplied(http.MethodDelete, fabric, nil),
 		Data:    data{"data.proxmox_sdn_fabric_openfabric.mesh": {"ip_prefix": "10.255.0.0/24"}},
 	}, {
 		Type: "proxmox_sdn_fabric_ospf", Path: fabrics, Exists: listsBy("id", "spine"),
-		Created: members{"items.0.protocol": "ospf", "items.0.area": "0"},
-		Edits:   []string{`"0"`, `"0.0.0.1"`}, Updated: members{"items.0.area": "0.0.0.1"},
+		Created: fieldValues{"items.0.protocol": "ospf", "items.0.area": "0"},
+		Edits:   []string{`"0"`, `"0.0.0.1"`}, Updated: fieldValues{"items.0.area": "0.0.0.1"},
 		Drift:  stagedAndApplied(http.MethodPut, fabric, wire.Object{"protocol": "ospf", "area": "7"}),
 		Remove: stagedAndApplied(http.MethodDelete, fabric, nil),
 		Data:   data{"data.proxmox_sdn_fabric_ospf.spine": {"area": "0"}},

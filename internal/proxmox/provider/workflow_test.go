@@ -74,13 +74,13 @@ func TestFleetDeploysWithTheRoleFromTheGuide(t *testing.T) {
 	}))
 	defer mirror.Close()
 	e := pvetest.New(t)
-	w := e.Workspace(members{"PROXMOX_VE_API_TOKEN": addUser(t, e, "tofu@pve", guideRole(t))})
+	w := e.Workspace(fieldValues{"PROXMOX_VE_API_TOKEN": addUser(t, e, "tofu@pve", guideRole(t))})
 	w.Converge(acctest.Edit(t, fleet(t, w), "https://cloud.debian.org", mirror.URL, ".qcow2", ".raw")).ExpectNoWarning()
 	expectFleet(t, e)
 
 	size.Store(2 << 10)
 	w.Apply().ExpectOnly("proxmox_download_file.debian[0]", "update")
-	w.ExpectAttrs("proxmox_download_file.debian[0]", members{"size": "2048"})
+	w.ExpectAttrs("proxmox_download_file.debian[0]", fieldValues{"size": "2048"})
 	expectFleet(t, e)
 	w.Destroy()
 	expectLeft(t, e, 0)
@@ -99,7 +99,7 @@ func TestFleetAsPeopleDeployIt(t *testing.T) {
 	}
 	role := guideRole(t)
 	short := slices.DeleteFunc(slices.Clone(role), func(privilege string) bool { return privilege == "SDN.Use" })
-	w := e.Workspace(members{
+	w := e.Workspace(fieldValues{
 		"TF_VAR_image_id": image, "PROXMOX_VE_API_TOKEN": addUser(t, e, "short@pve", short), "SSH_AUTH_SOCK": e.Agent(),
 	})
 	config := fleet(t, w)

@@ -73,7 +73,7 @@ func checkISOStorage(ctx context.Context, m *driver.Machine, cs *driver.ChangeSe
 		return
 	}
 	storage, all, err := m.Client.FindStorage(ctx, node, id)
-	if err != nil || len(all) == 0 || storage != nil && storage.Takes("iso") {
+	if err != nil || len(all) == 0 || storage != nil && storage.Accepts("iso") {
 		return
 	}
 	isEdit := id != ownISO(cs.Applied()).storage() || node != cs.Current.Node && node != cs.PrivateState.DeclaredNode
@@ -90,7 +90,7 @@ func isoStorage(ctx context.Context, m *driver.Machine) (string, error) {
 	}
 	chosen := m.Values.String("initialization.iso_datastore_id")
 	storages = slices.DeleteFunc(storages, func(s engine.Storage) bool {
-		return !s.Active || !s.Takes("iso") || chosen != "" && s.ID != chosen
+		return !s.Active || !s.Accepts("iso") || chosen != "" && s.ID != chosen
 	})
 	switch {
 	case len(storages) > 0:
