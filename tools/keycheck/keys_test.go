@@ -51,7 +51,7 @@ func TestMisspeltKeysAreFound(t *testing.T) {
 	for _, k := range unknownKeys(t, keys) {
 		got = append(got, k.text)
 	}
-	want := []string{"stauts", "cpu.sockets", "vmid", "comennt", "descripton", "clustr_id", "vlan_id", "nmae"}
+	want := []string{"stauts", "cpu.sockets", "vmid", "comennt", "descr", "clustr_id", "vlan_id", "nmae"}
 	if !slices.Equal(got, want) {
 		t.Errorf("found %q, want %q", got, want)
 	}

@@ -52,7 +52,8 @@ func (r reader) shell(script string, status int, words ...string) {
 	cmd := exec.CommandContext(r.T.Context(), "sh", "-ec", script)
 	cmd.Dir = r.Dir
 	path := bin + string(os.PathListSeparator) + os.Getenv("PATH")
-	cmd.Env = append(r.Command().Env, "PATH="+path, "TF_CLI_ARGS_apply=-auto-approve")
+	cmd.Env = r.Command().Env
+	cmd.Env = append(cmd.Env, "PATH="+path, "TF_CLI_ARGS_apply=-auto-approve")
 	output, err := cmd.CombinedOutput()
 	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 		r.T.Fatal(err)

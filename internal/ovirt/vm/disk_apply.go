@@ -51,8 +51,8 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskSpec, known bool
 func (m *Machine) saveDisk(d Disk, where presence) {
 	d.Presence = where
 	m.updatePrivate(func(private *privateState) {
-		others := slices.DeleteFunc(private.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID })
-		private.Disks = append(others, d)
+		isPrevious := func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID }
+		private.Disks = append(slices.DeleteFunc(private.Disks, isPrevious), d)
 	})
 }
 

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -242,7 +243,7 @@ func TestTablesNameWhatExists(t *testing.T) {
 		}
 	}
 	for _, part := range followedCollections {
-		if call := part.list("id"); call.Method != "GET" {
+		if call := part.list("id"); call.Method != http.MethodGet {
 			t.Errorf("the request for %s is not a read", part.field)
 		}
 	}

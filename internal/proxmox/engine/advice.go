@@ -74,7 +74,7 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 }
 
 func createsPrivilegedContainer(f *Fault, path Path, params wire.Object) bool {
-	privileged := path.Template == api.PostNodeLxc("").Path && !params.Bool("unprivileged")
+	privileged := path.is(api.PostNodeLxc("").Call) && !params.Bool("unprivileged")
 	return privileged && strings.Contains(f.Message, "(/, Sys.Modify)")
 }
 
@@ -84,14 +84,14 @@ func neededPrivilege(f *Fault, path Path, params wire.Object) string {
 	if check := failedCheck.FindStringSubmatch(f.Message); check != nil {
 		return strings.ReplaceAll(check[2], "|", " or ") + " on " + check[1]
 	}
-	switch path.Template {
-	case api.PostNodeQemu("").Path, api.PostNodeLxc("").Path:
+	switch {
+	case path.is(api.PostNodeQemu("").Call), path.is(api.PostNodeLxc("").Call):
 		return "VM.Allocate on /vms/" + params.String("vmid")
-	case api.PostNodeQemuClone("", 0).Path, api.PostNodeLxcClone("", 0).Path:
+	case path.is(api.PostNodeQemuClone("", 0).Call), path.is(api.PostNodeLxcClone("", 0).Call):
 		return fmt.Sprintf("VM.Clone on /vms/%s and VM.Allocate on /vms/%s", path.Args[1], params.String("newid"))
-	case api.GetNodeQueryUrlMetadata("").Path:
+	case path.is(api.GetNodeQueryUrlMetadata("").Call):
 		return "Sys.AccessNetwork on /nodes/" + path.node()
-	case api.PostNodeStorageDownloadUrl("", "").Path:
+	case path.is(api.PostNodeStorageDownloadUrl("", "").Call):
 		return fmt.Sprintf("Datastore.AllocateTemplate on /storage/%s and Sys.AccessNetwork on /nodes/%s",
 			path.Args[1], path.node())
 	}

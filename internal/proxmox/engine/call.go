@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -49,6 +50,11 @@ func (p Path) node() string {
 		return p.Args[0]
 	}
 	return ""
+}
+
+// is reports whether the path is that of a call. The names of the parameters may differ.
+func (p Path) is(call api.Call) bool {
+	return placeholder.ReplaceAllString(p.Template, "{}") == placeholder.ReplaceAllString(call.Path, "{}")
 }
 
 // Get reads an object.

@@ -110,7 +110,7 @@ func importName(file *ast.File, suffix string) string {
 
 func declaredNames(file *ast.File) []string {
 	var names []string
-	for name := range file.Scope.Objects { //nolint:staticcheck // Top-level names need no type checking.
+	for name := range file.Scope.Objects { // Top-level names need no type checking.
 		names = append(names, name)
 	}
 	return names

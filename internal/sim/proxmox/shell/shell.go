@@ -106,7 +106,7 @@ func (s *state) execute(words []string, streams Streams) int {
 	if function := s.functions[name]; function != nil {
 		defer func(outer []string) { s.args, s.depth = outer, s.depth-1 }(s.args)
 		s.args = args
-		s.depth = s.depth + 1
+		s.depth++
 		return function(s, streams)
 	}
 	if status, isBuiltIn := s.builtIn(name, args, streams); isBuiltIn {

@@ -16,7 +16,7 @@ func keys(vm wire.Object, config tfvalue.Object) []any {
 		vm.Int("cpu.topology.cores"), vm.Int("cpu.sockets"), // Both names exist, but not one below the other.
 		vm["id"], vm["vmid"], // The second is the other engine's.
 		wire.Object{"comment": "", "comennt": ""},
-		read(vm, "description"), read(vm, "descripton"),
+		read(vm, "description"), read(vm, "descr"),
 		config.String("cluster_id"), config.String(clusterID),
 		config.Known("template_id"), config.Known("vlan_id"), // The second is another type's.
 		config["name"], config["nmae"],
