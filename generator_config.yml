@@ -995,13 +995,13 @@ proxmox:
         stop_on_destroy: {local: true, type: bool, default: false}
         purge_on_destroy: {local: true, type: bool, default: true}
         delete_unreferenced_disks_on_destroy: {local: true, type: bool, default: true}
-        timeout_clone: &patience {local: true, type: int, min: 1, default: 1800}
-        timeout_create: *patience
-        timeout_migrate: *patience
-        timeout_move_disk: *patience
-        timeout_reboot: *patience
-        timeout_shutdown_vm: *patience
-        timeout_start_vm: *patience
+        timeout_clone: &guestTimeout {local: true, type: int, min: 1, default: 1800}
+        timeout_create: *guestTimeout
+        timeout_migrate: *guestTimeout
+        timeout_move_disk: *guestTimeout
+        timeout_reboot: *guestTimeout
+        timeout_shutdown_vm: *guestTimeout
+        timeout_start_vm: *guestTimeout
         timeout_stop_vm: {local: true, type: int, min: 1, default: 300}
 
         guest_identity: {local: true, computed: true}
@@ -1246,9 +1246,9 @@ proxmox:
         restart_triggers: {local: true, type: map(string)}
         shutdown_timeout: {local: true, codec: duration}
         force_stop: {local: true, type: bool}
-        timeout_clone: &containerPatience {local: true, type: int, min: 1, default: 1800}
-        timeout_create: *containerPatience
-        timeout_update: *containerPatience
+        timeout_clone: &containerTimeout {local: true, type: int, min: 1, default: 1800}
+        timeout_create: *containerTimeout
+        timeout_update: *containerTimeout
         timeout_delete: {local: true, type: int, min: 1, default: 60}
         timeout_start: {local: true, type: int, default: 300, deprecated: It has no effect. timeout_update bounds a start.}
 

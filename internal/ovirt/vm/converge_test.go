@@ -99,12 +99,12 @@ func (m *model) ChangeOutside(random *rand.Rand) string {
 		"PUT "+attachment+` {"disk": {"provisioned_size": 53687091200}}`,
 		"DELETE "+attachment+"?detach_only=false",
 		"POST "+vm+`/diskattachments {"interface": "virtio", "active": true,
-			"disk": {"alias": "stray", "format": "cow", "provisioned_size": 1073741824,
+			"disk": {"alias": "unmanaged", "format": "cow", "provisioned_size": 1073741824,
 				"storage_domains": {"storage_domain": [{"id": "$data"}]}}}`,
 		"PUT "+nic+` {"plugged": false}`,
 		"PUT "+nic+` {"name": "other"}`,
 		"DELETE "+nic,
-		"POST "+vm+`/nics {"name": "stray"}`)
+		"POST "+vm+`/nics {"name": "unmanaged"}`)
 	parts := append(strings.SplitN(m.expand(call), " ", 3), "")
 	_, err := m.engine.Admin(parts[0], parts[1], parts[2])
 	if m.engine.Get("/disks/"+disk) == nil {

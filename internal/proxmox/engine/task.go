@@ -186,8 +186,8 @@ func (t Task) showWarnings(ctx context.Context) {
 
 // Abort stops a task whose result is no longer wanted, even after ctx has ended.
 func (c *Client) Abort(ctx context.Context, task Task) error {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	const timeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	_, err := Do(ctx, task.owner, api.DeleteNodeTask(task.node(), task.UPID))
 	return err

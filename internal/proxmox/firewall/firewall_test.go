@@ -86,7 +86,7 @@ func TestLifeCycles(t *testing.T) {
 
 const rulesAddress = "proxmox_virtual_environment_firewall_rules.test"
 
-// portRules gives a rule for each port, in the firewall that the arguments name.
+// portRules returns a rule for each port, in the firewall that the arguments name.
 func portRules(arguments, ports string) string {
 	return fmt.Sprintf(`resource "proxmox_virtual_environment_firewall_rules" "test" {
   %s

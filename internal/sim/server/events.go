@@ -19,7 +19,7 @@ const (
 	Started    EventKind = "started"
 )
 
-// Event is one such deed, recorded where the simulator's state changes, whichever request led to it.
+// Event is one such action, recorded where the simulator's state changes, whichever request led to it.
 type Event struct {
 	Kind EventKind
 	// Object is "guest", "disk", "nic" or "snapshot". A disk is any volume or stored file.
@@ -68,7 +68,7 @@ func (e *Events) Reset() {
 	clear(e.byTest)
 }
 
-// BeginTestCall puts the events from now until end is called down to the test, which is acting as
+// BeginTestCall attributes the events from now until end is called to the test, which is acting as
 // an administrator.
 func (e *Events) BeginTestCall() (end func()) {
 	e.mu.Lock()

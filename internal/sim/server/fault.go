@@ -24,8 +24,8 @@ func Disconnect() Fault {
 	}
 }
 
-// AfterActing lets the engine act, throws its answer away and gives the fault's, as a
-// proxy does when it tires of waiting.
+// AfterActing lets the engine act, discards its response and sends the fault's, as a
+// proxy does when it times out.
 func AfterActing(fault Fault) Fault {
 	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
 		Call(engine, r)
@@ -33,7 +33,7 @@ func AfterActing(fault Fault) Fault {
 	}
 }
 
-// CarryOutLate answers 504 at once, as a proxy does when it tires of waiting, and hands the request
+// CarryOutLate answers 504 at once, as a proxy does when it times out, and hands the request
 // to the engine after the delay. [Jobs.Wait] waits for that.
 func (s *Server) CarryOutLate(delay time.Duration) Fault {
 	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
@@ -46,7 +46,7 @@ func (s *Server) CarryOutLate(delay time.Duration) Fault {
 	}
 }
 
-// Respond gives a fixed answer. The engine does not see the request.
+// Respond sends a fixed response. The engine does not see the request.
 func Respond(status int, contentType, body string) Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.Header().Set("Content-Type", contentType)
@@ -83,7 +83,7 @@ func Before(hook func()) Fault {
 	}
 }
 
-// After runs hook once the engine has acted and before the client has the answer.
+// After runs hook once the engine has acted and before the client has the response.
 func After(hook func()) Fault {
 	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
 		engine.ServeHTTP(w, r)

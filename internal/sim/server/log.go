@@ -28,7 +28,7 @@ type Request struct {
 	Path   string    `json:"path"`
 	// Query is the query string, with the values of secret parameters masked.
 	Query string `json:"query,omitempty"`
-	// Status is 0 when the answer was lost.
+	// Status is 0 when the response was lost.
 	Status        int   `json:"status"`
 	RequestBytes  int64 `json:"request_bytes"`
 	ResponseBytes int64 `json:"response_bytes"`
@@ -38,7 +38,7 @@ type Request struct {
 	Body string `json:"-"`
 }
 
-// String gives the request's line and status, for a test's failure message.
+// String returns the request's line and status, for a test's failure message.
 func (r Request) String() string {
 	target := url.URL{Path: r.Path, RawQuery: r.Query}
 	return fmt.Sprintf("%s %s -> %d", r.Method, target.String(), r.Status)

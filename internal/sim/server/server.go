@@ -120,7 +120,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if answer.lost {
 		entry.Status, entry.ResponseBytes = 0, 0
 	}
-	// Logged before it is sent, so that a client which has its answer finds the entry.
+	// Logged before it is sent, so that a client which has its response finds the entry.
 	s.log.add(entry)
 	answer.send(w, r)
 }

@@ -39,7 +39,7 @@ func start(t *testing.T, options server.Options) *counter {
 	return c
 }
 
-// post gives the status line, or "lost".
+// post returns the status line, or "lost".
 func (c *counter) post(path, body string) string {
 	response, err := c.client.Post(c.URL()+path, "text/plain", strings.NewReader(body))
 	if err != nil {

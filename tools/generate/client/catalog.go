@@ -73,7 +73,8 @@ func (c *catalog) addOvirt(doc *spec.Document, op *spec.Operation) {
 	if wrapper := doc.Resolve(result); op.Method == http.MethodGet && wrapper != nil && wrapper.List != "" {
 		result, out.isList = wrapper.Properties[wrapper.List].Items, true
 	}
-	if out.result = c.simplify(op.ID+"Result", result); out.result == nil {
+	out.result = c.simplify(op.ID+"Result", result)
+	if out.result == nil {
 		out.result = &spec.Schema{Type: spec.Object}
 	}
 	c.operations[op.ID] = out
