@@ -84,7 +84,8 @@ type Field struct {
 	Key    string
 	Fields Fields
 
-	// Local fields only affect the provider's behaviour, and are neither sent nor read.
+	// Local fields are not fields of the engine's object, and are never read from it. They control the
+	// provider, or are arguments of a single request.
 	Local bool
 	// ByHand fields are sent to the engine or read from it by their resource's own code.
 	ByHand bool
