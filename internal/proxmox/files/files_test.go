@@ -175,7 +175,8 @@ func TestLostResponsesCreateEachVolumeOnce(t *testing.T) {
 func TestRefusedDownloadNamesThePrivileges(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	refusal := server.Respond(http.StatusForbidden, "application/json", `{"message":"Permission check failed"}`)
+	refusal := server.Respond(http.StatusForbidden, "application/json",
+		`{"data":null,"message":"Permission check failed"}`)
 	e.Inject(server.Rule{Path: "/download-url$", Fault: refusal})
 	body := "content_type = \"iso\"\nurl = \"" + publish(t, "image").URL + "/a.iso\""
 	e.Workspace().Configure(resource("download_file", "image", body)).TryApply().
