@@ -89,9 +89,14 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 	provider.Binary = true
 	r.Workspace = acctest.New(t, provider)
 	apply := r.Use(subjectWith(disk("scsi0", 1))).Command("apply", "-auto-approve")
-	interrupt := func() { _ = apply.Process.Signal(os.Interrupt) }
+	started := make(chan *os.Process, 1)
+	interrupt := func() { _ = (<-started).Signal(os.Interrupt) }
 	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.After(interrupt)})
-	if apply.Run() == nil {
+	if err := apply.Start(); err != nil {
+		t.Fatal(err)
+	}
+	started <- apply.Process
+	if apply.Wait() == nil {
 		t.Fatal("the apply was not interrupted")
 	}
 	r.ExpectAttrs(subject, map[string]string{"id": "100"})
