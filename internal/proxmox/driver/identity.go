@@ -125,12 +125,17 @@ func (m *Machine) isDifferentGuest(ctx context.Context, current *Guest, lastNode
 		// Without Sys.Audit, the log lacks other users' tasks.
 		return !alike
 	}
+	// A destroy in the second in which the guest was first seen may be of this guest or of the one that it
+	// replaced. It counts against a guest that has lost its unique identifiers, but not one that never had any.
+	since := m.identity.since
+	if len(m.identity.Unique) == 0 {
+		since++
+	}
 	destroyed, err := m.Client.ListTasks(ctx, current.Node, api.GetNodeTasksParams{
 		Vmid:       new(m.ID),
 		Typefilter: new(m.layout.taskType("destroy")),
-		// A guest that this one replaced may have been destroyed in the same second that this one was created.
-		Since:  new(m.identity.since + 1),
-		Source: new("all"),
+		Since:      new(since),
+		Source:     new("all"),
 	})
 	if err != nil {
 		return true
