@@ -51,6 +51,7 @@ func TestMisspeltKeysAreFound(t *testing.T) {
 	for _, k := range unknownKeys(t, keys) {
 		got = append(got, k.text)
 	}
+	//nolint:misspell // These keys are misspelt on purpose.
 	want := []string{"stauts", "cpu.sockets", "vmid", "comennt", "descr", "clustr_id", "vlan_id", "nmae"}
 	if !slices.Equal(got, want) {
 		t.Errorf("found %q, want %q", got, want)
