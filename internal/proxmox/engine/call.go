@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -33,16 +33,8 @@ type Path struct {
 	Args []string
 }
 
-var placeholder = regexp.MustCompile(`\{[^}]*\}`)
-
 // String returns the path with its arguments filled in, without escaping them.
-func (p Path) String() string {
-	text := p.Template
-	for _, arg := range p.Args {
-		text = strings.Replace(text, placeholder.FindString(text), arg, 1)
-	}
-	return text
-}
+func (p Path) String() string { return api.Call{Path: p.Template, Args: p.Args}.Target() }
 
 // node returns the node that serves the path, or "" for a path of the whole cluster.
 func (p Path) node() string {
@@ -54,7 +46,7 @@ func (p Path) node() string {
 
 // is reports whether the path is that of a call. The names of the parameters may differ.
 func (p Path) is(call api.Call) bool {
-	return placeholder.ReplaceAllString(p.Template, "{}") == placeholder.ReplaceAllString(call.Path, "{}")
+	return rest.Route(p.Template) == rest.Route(call.Path)
 }
 
 // Get reads an object.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -51,7 +52,7 @@ func guard(ctx context.Context, method string, path Path, params wire.Object) er
 
 // effectsOf returns the destructive effects of a request. Most requests have none.
 func effectsOf(method string, path Path, params wire.Object) effect.List {
-	template := placeholder.ReplaceAllString(path.Template, "{}")
+	template := rest.Route(path.Template)
 	if method == http.MethodDelete && !settingRemovals.MatchString(template) {
 		return effect.List{{Kind: effect.Delete, ID: deletedID(template, path, params)}}
 	}
