@@ -6,6 +6,8 @@
 setup = $$(go run ./tools/setup $(1))
 # Starts a command that runs tests with real tofu.
 with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
+# The linter's cache holds absolute paths, so a cache shared with another checkout reports that one's files.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 guest_packages = $(addprefix internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container acctest/contract)
 
 help: ## List these targets
