@@ -1,0 +1,13 @@
+    disk_from_image:
+      overlay: disk_from_image
+      effects: true
+      path: /disks
+      item: /disks/{id}
+      timeout: 120m
+      members: listed
+      required: [format, storage_domain_id]
+      attributes:
+        <<: *disk
+        source_file: {local: true, required_to_create: true, replace: true}
+        size: {wire: provisioned_size, computed: true}
+

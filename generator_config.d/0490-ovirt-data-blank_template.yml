@@ -1,0 +1,6 @@
+    blank_template:
+      read: GET /
+      members: fixed
+      attributes:
+        id: special_objects.blank_template.id
+

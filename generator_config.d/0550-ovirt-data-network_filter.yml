@@ -1,0 +1,7 @@
+    network_filter:
+      path: /networkfilters
+      item: /networkfilters/{id}
+      members: listed
+      include: [name]
+      by: [id, name]
+

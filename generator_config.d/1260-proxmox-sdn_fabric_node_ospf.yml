@@ -1,0 +1,5 @@
+    sdn_fabric_node_ospf:
+      <<: *fabric_node
+      constants: {protocol: ospf}
+      attributes: {<<: *fabric_node_attributes, ip: {required: true}}
+

@@ -1,0 +1,5 @@
+    sdn_controller_evpn:
+      like: sdn_controller_evpn
+      attributes:
+        fabric: {wire: fabric, default: ""}
+        peers: {type: set(string), default: []}

@@ -1,0 +1,1 @@
+    apt_repository: {like: apt_repository, required: [file_path, index]}

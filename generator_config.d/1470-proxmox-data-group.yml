@@ -1,0 +1,4 @@
+    group:
+      like: group
+      attributes:
+        acl: *access_acl_report

@@ -1,0 +1,1 @@
+    pool: {like: pool, required: [pool_id]}

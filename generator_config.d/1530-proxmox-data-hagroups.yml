@@ -1,0 +1,1 @@
+    hagroups: {like: hagroup, columns: {group_ids: group}, sets: [group_ids]}

@@ -1,0 +1,2 @@
+    haresources: {like: haresource, by: [type], columns: {resource_ids: resource_id}, sets: [resource_ids]}
+

@@ -1,0 +1,1 @@
+    backup_jobs: {like: backup_job, items: jobs, order: id}

@@ -1,0 +1,4 @@
+    node_config:
+      like: node_config
+      attributes:
+        description: {codec: trim, default: ""}

@@ -1,0 +1,2 @@
+    hosts: {like: hosts, ignore: [entry]}
+
