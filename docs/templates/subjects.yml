@@ -19,14 +19,17 @@ ovirt:
     vm:
       - General: [name, cluster_id, id, description, comment, os_type, vm_type, instance_type_id, tag_ids, quota_id]
       - Template and origin:
-          [template_*, effective_template_id, clone*, snapshot_id, use_latest_template_version, stateless]
+          [template_*, effective_template_id, on_origin_change, clone*, snapshot_id, use_latest_template_version,
+           stateless]
       - Processors and memory: [cpu_*, custom_cpu_model, memory*, maximum_memory, huge_pages, numa_nodes]
       - Disks: [disks, owned_disk_ids, cd_iso, io_threads, virtio_scsi_*, keep_unmanaged_devices]
       - Network: [nics, multi_queues_enabled, wait_for_ip*, ip_address*]
       - Cloud-init and sysprep: [initialization*]
-      - Power and restarts: [power_state, status, restart*, pending_changes, shutdown_timeout, force_stop]
+      - Power and restarts:
+          [power_state, status, restart*, ready_check, rollback_on_failure, snapshots_before_restart, pending_changes,
+           shutdown_timeout, force_stop]
       - Placement and high availability:
-          [host_id, placement_*, affinity_label_ids, high_availability*, lease, storage_error_resume_behaviour]
+          [host_id, placement_*, affinity_*, high_availability*, lease, storage_error_resume_behaviour]
       - Firmware and boot:
           [bios_type, boot_*, kernel_*, initrd_path, tpm_enabled, timezone, serial_policy*, custom_*]
       - Console and devices:
@@ -37,9 +40,9 @@ ovirt:
 proxmox:
   pages:
     - Virtual machines and containers: [vm, virtual_environment_vm*, virtual_environment_container*]
-    - Disks and files: [disk, file*, download_file, oci_image]
+    - Disks and files: [disk, file*, download_file, import_metadata, oci_image]
     - Storage: [storage_*, datastores, ceph_*, node_disk_zfs]
-    - Backup and replication: [backup_job*, replication*]
+    - Snapshots, backups and replication: [snapshot*, backup*, guest_*, replication*]
     - High availability: [hagroup*, haresource*, harule]
     - Firewall: ["*firewall*"]
     - Networks: [network_*]
@@ -51,14 +54,15 @@ proxmox:
     - Cluster and nodes: [cluster_options, metrics_server, version, node*, apt_*, "*_dns", "*_hosts", "*_time"]
   attributes:
     virtual_environment_vm:
-      - General: [node_name, name, vm_id, id, guest_identity, description, tags, pool_id, operating_system]
-      - Templates and clones: [clone, template]
+      - General: [node_name*, name, vm_id, id, guest_identity, description, tags, pool_id, operating_system]
+      - Templates and clones: [clone, restore, on_origin_change, template]
       - Processors and memory: [cpu*, memory, numa, shares, allow_ksm, amd_sev]
       - Disks: [disk, cdrom, scsi_hardware, virtiofs, vmstatestorage, keep_unmanaged_devices]
       - Network and guest agent: [network_*, agent, ip_address, "*_addresses"]
       - Cloud-init: [initialization]
       - Power and restarts:
-          [started, on_boot, startup, restart*, reboot*, pending_changes, shutdown_timeout, force_stop, hotplug]
+          [started, on_boot, startup, restart*, reboot*, ready_check, rollback_on_failure, snapshots_before_restart,
+           pending_changes, shutdown_timeout, force_stop, hotplug]
       - Migration: [migrate*]
       - Firmware and boot:
           [bios, machine, boot_order, efi_disk, tpm_state, smbios, acpi, localtime, kvm*, hook_script_file_id]

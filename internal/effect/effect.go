@@ -19,6 +19,10 @@ const (
 	Overwrite Kind = "overwrite"
 	// Migrate moves a guest or a disk to another node or storage, with its data.
 	Migrate Kind = "migrate"
+	// Rebuild gives a guest a new boot disk. The old disk's deletion and the restart are effects of their own.
+	Rebuild Kind = "rebuild"
+	// Rollback stops a guest that does not come back, by force if need be, undoes its change and starts it.
+	Rollback Kind = "rollback"
 	// Restart shuts a guest down and starts it again.
 	Restart Kind = "restart"
 	// Stop shuts a guest down, or takes a host or a storage out of service.
@@ -30,13 +34,14 @@ const (
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{DeleteData, Delete, Detach, Overwrite, Migrate, Restart, Stop, PowerOff, Start}
+var Kinds = []Kind{DeleteData, Delete, Detach, Overwrite, Migrate, Rebuild, Rollback, Restart, Stop, PowerOff, Start}
 
 // implied lists the requests that a planned kind also permits on the same object.
 var implied = map[Kind][]Kind{
 	DeleteData: {Delete, Detach},
 	Delete:     {Detach, Stop, PowerOff},
 	Restart:    {Stop, Start},
+	Rollback:   {Stop, PowerOff, Start},
 }
 
 // Effect is one thing that an apply does to one object.

@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // apply is one create or update.
@@ -29,10 +31,6 @@ func newApply[S Session[S]](c *call[S]) *apply[S] {
 	return &apply[S]{call: c, group: c.groups.named(c.Planned.String("restart_group"))}
 }
 
-func isLast[S any](step Step[S]) bool { return step.Last }
-
-func isNotLast[S any](step Step[S]) bool { return !step.Last }
-
 func (a *apply[S]) start(ctx context.Context) error {
 	if err := a.session.Start(ctx); err != nil {
 		return fmt.Errorf("could not start it: %w", err)
@@ -49,23 +47,43 @@ func (a *apply[S]) stop(ctx context.Context, restarting bool) error {
 	return nil
 }
 
-func (a *apply[S]) startAndWait(ctx context.Context) error {
-	if err := a.start(ctx); err != nil {
+// awaitReady waits for the ready check and then for the guest's address. It returns a [notReadyError] if
+// the check fails, or if there is no check and no address comes. After either, and after a missing address
+// in any case, no other member of the group is restarted.
+func (a *apply[S]) awaitReady(ctx context.Context) error {
+	check := readyCheckOf(a.Planned)
+	if check != nil {
+		if err := check.await(ctx, a.session.Addresses); err != nil {
+			a.group.fail(a.name + " was not ready after its start")
+			return err
+		}
+	}
+	addressWait, err := a.session.AddressWait(ctx)
+	if err != nil || addressWait == nil || addressWait.Wait(ctx, a.name) {
 		return err
 	}
-	return a.waitUntilReady(ctx)
+	a.group.fail(a.name + " reported no address after its start")
+	switch {
+	case check != nil:
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("%w before the wait was cut short: %w", errNoAddress, context.Cause(ctx))
+	}
+	return notReadyError{errNoAddress}
 }
 
-// waitUntilReady waits for the guest's address. If none comes, no other member of its group is restarted.
-func (a *apply[S]) waitUntilReady(ctx context.Context) error {
-	addressWait, err := a.session.AddressWait(ctx)
-	if err != nil || addressWait == nil {
-		return err
+// warnUnlessReady is awaitReady where a guest that is not ready fails nothing, as in a create. That includes
+// a wait that was cut short, since an error would taint a guest that may be healthy.
+func (a *apply[S]) warnUnlessReady(ctx context.Context) error {
+	err := a.awaitReady(ctx)
+	switch {
+	case errors.Is(err, errNoAddress):
+		return nil // The wait has given its own warning.
+	case errors.As(err, new(notReadyError)), errors.As(err, new(*wait.Error)):
+		a.warn("runs, but is not ready", "Its ready_check failed: "+err.Error())
+		return nil
 	}
-	if !addressWait.Wait(ctx, a.name) {
-		a.group.fail(a.name + " reported no address after its start")
-	}
-	return nil
+	return err
 }
 
 // setMarks gives the guest the marks that it should have now. A login that may not write them can still
@@ -73,8 +91,11 @@ func (a *apply[S]) waitUntilReady(ctx context.Context) error {
 func (a *apply[S]) setMarks(ctx context.Context, restarting bool) error {
 	status := a.session.Status()
 	var marks []string
-	if a.group != nil && (a.mustRun || restarting) {
+	if a.group != nil && (a.mustRun || restarting || a.private.Unready && status.Power.runs()) {
 		marks = append(marks, groupMark(a.group, status.ID))
+	}
+	if a.private.Unready {
+		marks = append(marks, unreadyMark(status.ID))
 	}
 	if restarting {
 		a.private.LastRestart = max(a.private.LastRestart, restartNumber(status)) + 1

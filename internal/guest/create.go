@@ -82,11 +82,14 @@ func (a *apply[S]) create(ctx context.Context) error {
 	if err := a.setMarks(ctx, false); err != nil {
 		return err
 	}
-	if err := steps.Where(isNotLast).Run(ctx, a.session); err != nil {
+	if err := steps.Without(isLast).Run(ctx, a.session); err != nil {
 		return err
 	}
 	if a.mustRun {
-		if err := a.startAndWait(ctx); err != nil {
+		if err := a.start(ctx); err != nil {
+			return err
+		}
+		if err := a.warnUnlessReady(ctx); err != nil {
 			return err
 		}
 	}

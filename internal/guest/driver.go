@@ -24,7 +24,8 @@ var (
 )
 
 // Driver is one kind of guest on one engine. Its schema must have the attributes id, restart,
-// restart_group, restart_triggers, restart_count, pending_changes and force_stop, and those for effects.
+// restart_group, restart_triggers, restart_count, pending_changes, force_stop, ready_check,
+// rollback_on_failure and snapshots_before_restart, and those for effects.
 type Driver[E generic.Engine, S Session[S]] interface {
 	// Traits describes the kind of guest.
 	Traits() Traits
@@ -77,6 +78,7 @@ type Session[S any] interface {
 	Planner[S]
 	Applier[S]
 	PowerSwitch
+	Snapshotter
 
 	// Refresh reads the guest and returns its state. It fails with [ErrGone], or with
 	// [generic.ErrUnreachable] when the state is to be kept as it is.
@@ -116,6 +118,10 @@ type Applier[S any] interface {
 	// Steps returns the changes from the guest as last seen to the planned one, except for power. It
 	// writes nothing, and may be called again after the power has changed.
 	Steps(ctx context.Context) (Steps[S], error)
+	// UndoSteps reads the guest after a restart that it did not come back from, and returns the steps that put
+	// its former settings and boot disk back. It writes nothing, and is called again once the guest is stopped.
+	// The restart may have begun in an earlier apply. Steps with [Step.Last] run after the start.
+	UndoSteps(ctx context.Context) (Steps[S], error)
 	// ReadBack reads the guest after a create or an update. After a failed update, the values keep the
 	// prior state for whatever the engine cannot report. If a new guest cannot be read, the values that come
 	// with the error should hold what identifies it.
@@ -144,6 +150,31 @@ type PowerSwitch interface {
 	ReadPower(ctx context.Context) (Power, error)
 	// AddressWait says how to wait for the running guest's address. It is nil if none is awaited.
 	AddressWait(ctx context.Context) (*AddressWait, error)
+	// Addresses returns the usable addresses that the running guest has now, the preferred one first.
+	// It fails with [ErrCannotAsk] if the guest has no way to report them.
+	Addresses(ctx context.Context) ([]string, error)
+}
+
+// Snapshotter manages the guest's snapshots.
+type Snapshotter interface {
+	// Snapshots asks the engine for all of the guest's snapshots. It also works in a refresh and a plan.
+	Snapshots(ctx context.Context) ([]Snapshot, error)
+	// TakeSnapshot takes a snapshot of the stopped guest. No other snapshot has this name or this description,
+	// so either identifies it after a lost response. An engine whose snapshots have no name ignores the name.
+	TakeSnapshot(ctx context.Context, name, description string) error
+	// DeleteSnapshot deletes a snapshot, whether or not the guest runs. One that is gone is no error.
+	DeleteSnapshot(ctx context.Context, id string) error
+}
+
+// Snapshot is a snapshot of a guest.
+type Snapshot struct {
+	// ID is the id under which the guard checks its deletion, which is an [effect.Delete].
+	ID string `json:"id"`
+	// Name names it in messages.
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Disks returns the ids of the disks that it holds. It is called only to check [Step.NotInSnapshot].
+	Disks func(context.Context) ([]string, error) `json:"-"`
 }
 
 // StopOptions says how a guest is to be stopped.
@@ -205,10 +236,13 @@ type Disk struct {
 type Plan[S any] struct {
 	// Values are the planned attributes.
 	Values tfvalue.Object
-	// Changed is false if the plan changes nothing. The runtime may still find a start or a restart owed.
+	// Changed is false if the plan changes nothing, not counting steps with [Step.AfterReady]. The runtime
+	// may still find those due, or a start, a restart or a ready check owed.
 	Changed bool
 	// Replace lists the root attributes whose change replaces the guest.
 	Replace []string
+	// Rebuild is set if the steps replace the boot disk, or may.
+	Rebuild *Rebuild
 	// Steps are those that apply will run, if nobody changes the guest meanwhile.
 	Steps Steps[S]
 	// Effects are in addition to those of the steps. Most are effects that an unknown value may have.
@@ -230,6 +264,19 @@ type Plan[S any] struct {
 
 	// RestartPlanned and NeverRestarts are the runtime's decision, for [Planner.CompletePlan].
 	RestartPlanned, NeverRestarts bool
+
+	takesSnapshot bool
+}
+
+// Rebuild describes the replacement of a guest's boot disk. It takes three steps: one with [Step.Prepares]
+// makes the new disk, an [Offline] one swaps the disks, and one with [Step.AfterReady] deletes the old disk.
+type Rebuild struct {
+	// Cause is the attribute that names another origin.
+	Cause string
+	// OldDisk names the boot disk that is deleted, as [Disk.Name] does.
+	OldDisk string
+	// Possible is true if the origin is unknown. It must then be in [Plan.MayRestart] too.
+	Possible bool
 }
 
 // Result is the guest after an apply.

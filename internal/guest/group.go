@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -192,30 +191,57 @@ func (g *group) awaitQuorum(ctx context.Context, self Status, list MemberLister)
 		down, err := g.membersDown(ctx, self.ID, list)
 		switch {
 		case err != nil:
-			return false, fmt.Errorf("cannot tell whether the other members of %s run: %w", g.label, err)
+			return false, err
 		case len(down) == 0:
 			return !g.isBusy(), nil
 		case time.Now().Before(giveUp):
 			return false, nil
 		}
-		return false, fmt.Errorf("it was not restarted, because these members of %s should run and "+
-			"do not: %s. Start them, or declare them stopped, and apply again. If they belong to another "+
-			"configuration, give this group another name", g.label, strings.Join(down, ", "))
+		return false, g.quorumError(down)
 	})
+}
+
+// checkQuorum is awaitQuorum for a member that the others already count as down, and so wait for.
+func (g *group) checkQuorum(ctx context.Context, self Status, list MemberLister) error {
+	if g == nil {
+		return nil
+	}
+	down, err := g.membersDown(ctx, self.ID, list)
+	// Two members that are not ready must not keep each other from being repaired.
+	if down = slices.DeleteFunc(down, Member.isUnready); len(down) > 0 {
+		return g.quorumError(down)
+	}
+	return err
+}
+
+func (g *group) quorumError(down []Member) error {
+	names := make([]string, len(down))
+	for i, member := range down {
+		names[i] = member.Name
+		if member.Power == Running {
+			names[i] += " (not seen ready since its last restart)"
+		}
+	}
+	return fmt.Errorf("it was not restarted, because these members of %s should run and "+
+		"do not: %s. Start them, or declare them stopped, and apply again. If they belong to another "+
+		"configuration, give this group another name", g.label, list(names))
 }
 
 // MemberLister is [Applier.Members].
 type MemberLister func(ctx context.Context, markPrefix string) ([]Member, error)
 
-func (g *group) membersDown(ctx context.Context, selfID string, list MemberLister) ([]string, error) {
+func (g *group) membersDown(ctx context.Context, selfID string, list MemberLister) ([]Member, error) {
 	members, err := list(ctx, g.markPrefix)
-	var down []string
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell whether the other members of %s run: %w", g.label, err)
+	}
+	var down []Member
 	for _, member := range members {
-		if member.ID != selfID && member.inGroup(g) && member.Power != Running {
-			down = append(down, member.Name)
+		if member.ID != selfID && member.inGroup(g) && (member.Power != Running || member.isUnready()) {
+			down = append(down, member)
 		}
 	}
-	return down, err
+	return down, nil
 }
 
 // noteExisting records a member that a refresh has found.

@@ -9,16 +9,18 @@ import (
 )
 
 // Marks are short words that the runtime leaves on a guest, on the engine, for what state cannot tell:
-// that a killed run was restarting it, and that it is a member of a restart group which should run.
+// that a killed run was restarting it, that it has not been seen ready since, and that it is a member of a
+// restart group which should run.
 // Each ends in a hash of the guest's id, so that a mark which a clone inherits means nothing.
 // A driver stores them where it can, and hides them from the attributes.
 
 const (
 	groupMarkStart   = "virtform-group-"
 	restartMarkStart = "virtform-restart-"
+	unreadyMarkStart = "virtform-unready"
 )
 
-var markPattern = regexp.MustCompile(`^virtform-(group-[0-9a-f]{10}|restart-[0-9]+)-[0-9a-f]{6}$`)
+var markPattern = regexp.MustCompile(`^virtform-(group-[0-9a-f]{10}|restart-[0-9]+|unready)-[0-9a-f]{6}$`)
 
 // IsMark reports whether a word is one of the runtime's marks.
 func IsMark(word string) bool { return markPattern.MatchString(word) }
@@ -32,6 +34,11 @@ func groupMark(g *group, id string) string { return g.markPrefix + markSuffix(id
 func restartMark(number int64, id string) string {
 	return fmt.Sprintf("%s%d%s", restartMarkStart, number, markSuffix(id))
 }
+
+func unreadyMark(id string) string { return unreadyMarkStart + markSuffix(id) }
+
+// isUnready reports whether the guest has yet to be seen ready after a restart.
+func (s Status) isUnready() bool { return slices.Contains(s.Marks, unreadyMark(s.ID)) }
 
 // restartNumber returns the number in the guest's restart mark, or 0 if it has none.
 func restartNumber(status Status) int64 {

@@ -76,6 +76,12 @@ func (c *call[S]) planCreate(ctx context.Context, plan *Plan[S]) {
 
 // planUpdate completes the plan of a guest that stays, and reports whether it does anything.
 func (c *call[S]) planUpdate(ctx context.Context, plan *Plan[S]) bool {
+	runsAfter := c.runsAfter(plan)
+	if c.private.Unready && !runsAfter {
+		c.keepForRollback(plan)
+	}
+	checkOwed := c.private.Unready && runsAfter
+	plan.Changed = plan.Changed || checkOwed || slices.ContainsFunc(plan.Steps, isAfterReady)
 	if !plan.Changed && c.private.Owed == "" {
 		return false
 	}
@@ -83,11 +89,16 @@ func (c *call[S]) planUpdate(ctx context.Context, plan *Plan[S]) bool {
 	if !plan.Changed && len(powerEffects) == 0 {
 		return false // What was owed is no longer wanted.
 	}
+	if checkOwed {
+		c.warn("will be checked again", "It has not been seen ready since its last restart. "+
+			"Until it is, no other member of its restart_group is restarted.")
+	}
 	Warn(c.Diagnostics, plan.Steps.Notices()...)
 	plan.Values["pending_changes"] = tfvalue.UnknownOf(plan.Values["pending_changes"].Type())
 	c.session.CompletePlan(ctx, plan, len(powerEffects) > 0)
 
-	effects := slices.Concat(plan.Steps.Effects(), plan.Effects, powerEffects)
+	effects := slices.Concat(plan.Steps.Effects(), plan.Effects, powerEffects,
+		c.planRebuild(plan, powerEffects), c.planRollback(plan, powerEffects), c.planSnapshots(ctx, plan, powerEffects))
 	c.warnOfPossibleLoss(effects)
 	configKnown := isFullyKnown(c.Config)
 	plan.Values[effect.DestroyAttribute] = c.Prior[effect.DestroyAttribute]
@@ -97,9 +108,11 @@ func (c *call[S]) planUpdate(ctx context.Context, plan *Plan[S]) bool {
 		plan.Values[effect.DestroyAttribute] = tfvalue.UnknownOf(effect.DestroyType)
 	}
 	c.private.Plan = &privatePlan{
-		Attributes:    plan.Steps.Attributes(),
-		AwaitsAddress: plan.AwaitsAddress,
-		MustRun:       plan.Power == Running,
+		Attributes:       plan.Steps.Attributes(),
+		AwaitsAddress:    plan.AwaitsAddress,
+		KeepsForRollback: c.private.Unready && !runsAfter,
+		TakesSnapshot:    plan.takesSnapshot,
+		MustRun:          plan.Power == Running,
 	}
 	return true
 }

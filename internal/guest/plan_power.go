@@ -161,5 +161,3 @@ func (c *call[S]) warnOfWaitingChanges(plan *Plan[S], causes []string) {
 			`It keeps running, because restart is "never". Restart it yourself, or set restart = "when_required".`)
 	}
 }
-
-func isOffline[S any](step Step[S]) bool { return step.Cost == Offline }

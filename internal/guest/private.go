@@ -38,6 +38,10 @@ type privateState struct {
 	// Imported is true from an import until the first apply.
 	Imported bool `json:"imported,omitempty"`
 	Owed     owed `json:"owed,omitempty"`
+	// Unready is true from the beginning of a restart that is to be checked until the guest is seen ready.
+	Unready bool `json:"unready,omitempty"`
+	// Snapshots are those that the runtime took, oldest first. They are read only with snapshots_before_restart.
+	Snapshots []Snapshot `json:"snapshots,omitempty"`
 	// LastRestart is the number in the newest restart mark that this state knows of.
 	LastRestart int64 `json:"last_restart,omitempty"`
 	// NotTaken maps each attribute whose change the engine ignored to a hash of the value that was sent.
@@ -55,6 +59,9 @@ type privatePlan struct {
 	AwaitsAddress bool     `json:"awaits_address,omitempty"`
 	// Destroy is what the plan of a destroy named.
 	Destroy effect.List `json:"destroy,omitempty"`
+	// KeepsForRollback is true if the plan left out the steps that wait until the guest is ready.
+	KeepsForRollback bool `json:"keeps_for_rollback,omitempty"`
+	TakesSnapshot    bool `json:"takes_snapshot,omitempty"`
 	// MustRun is true if the configuration declares that the guest runs.
 	MustRun bool `json:"must_run,omitempty"`
 }
@@ -106,6 +113,7 @@ func (p *privateState) updateOwed(status Status, values tfvalue.Object, importin
 			p.Owed = owedStart
 		}
 	}
+	p.Unready = p.Unready || status.isUnready()
 	restartedSince := status.Power == Running && tfvalue.Empty(values["pending_changes"])
 	stoppedByAnother := status.Power == Stopped && p.Owed == owedRestart
 	if restartedSince || stoppedByAnother {

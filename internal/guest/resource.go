@@ -118,7 +118,9 @@ func (r *Resource[E, S]) ValidateConfig(
 	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
 ) {
 	r.Base.ValidateConfig(ctx, req, resp)
-	r.Driver.Validate(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics)
+	config := tfvalue.AsObject(req.Config.Raw)
+	validateReadyCheck(config, &resp.Diagnostics)
+	r.Driver.Validate(config, &resp.Diagnostics)
 }
 
 // Read implements [resource.Resource].
@@ -138,6 +140,9 @@ func (r *Resource[E, S]) Read(ctx context.Context, req resource.ReadRequest, res
 	// Every refresh sets this attribute, so only state that was just imported has it missing.
 	importing := c.private.Imported && !c.Prior.Known("restart_count")
 	values, err := c.session.Refresh(ctx)
+	if err == nil {
+		err = c.refreshSnapshots(ctx)
+	}
 	switch {
 	case errors.Is(err, ErrGone):
 		resp.State.RemoveResource(ctx)

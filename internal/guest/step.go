@@ -72,6 +72,16 @@ type Step[T any] struct {
 	// Last is true for a step that must not run before all else has succeeded, the start included.
 	// Switching protection on is one, since it would keep a failed create from being destroyed.
 	Last bool
+	// Prepares is true for a step that leaves the guest as it is, such as copying its next boot disk.
+	// It runs before all others, and before the guest is shut down.
+	Prepares bool
+	// AfterReady is true for a step that destroys what a rollback would need, such as the former boot disk.
+	// It runs last, and not while the guest has yet to come back from a restart. An apply may end before
+	// it, so a later plan must find it again from what the engine holds.
+	AfterReady bool
+	// NotInSnapshot lists the disks for which the engine refuses this step while a snapshot holds them.
+	// The plan fails in that case, so leave it out of a step that only repairs an outside change.
+	NotInSnapshot []string
 	// Run makes the change. It is nil for a step that only announces.
 	Run func(context.Context, T) error
 }
@@ -82,6 +92,19 @@ type Steps[T any] []Step[T]
 // Where returns the steps that pass a test.
 func (steps Steps[T]) Where(keep func(Step[T]) bool) Steps[T] {
 	return slices.DeleteFunc(slices.Clone(steps), func(step Step[T]) bool { return !keep(step) })
+}
+
+func isLast[S any](step Step[S]) bool { return step.Last || step.AfterReady }
+
+func isOffline[S any](step Step[S]) bool { return step.Cost == Offline }
+
+func isPreparation[S any](step Step[S]) bool { return step.Prepares }
+
+func isAfterReady[S any](step Step[S]) bool { return step.AfterReady }
+
+// Without returns the steps that fail a test.
+func (steps Steps[T]) Without(drop func(Step[T]) bool) Steps[T] {
+	return slices.DeleteFunc(slices.Clone(steps), drop)
 }
 
 // Attributes lists the attributes that the steps serve, sorted and without repeats.

@@ -52,13 +52,21 @@ type update[S Session[S]] struct {
 	*apply[S]
 	plan    privatePlan
 	effects effect.List
+	// deferred are the steps that wait until the guest is ready.
+	deferred Steps[S]
+	// rolledBack is true once a rollback has put the former settings back.
+	rolledBack bool
 }
 
 func (u *update[S]) plans(kind effect.Kind) bool { return len(u.effects.OfKind(kind)) > 0 }
 
 func (u *update[S]) run(ctx context.Context) (err error) {
 	// The turn comes before the timeout starts, and before anything is written.
+	wasUnready := u.private.Unready
 	switch {
+	case wasUnready:
+		// The other members count it as down, so it goes before them.
+		defer u.group.beginWork()()
 	case u.plans(effect.Restart):
 		release, err := u.group.takeTurn(ctx)
 		if err != nil {
@@ -69,7 +77,7 @@ func (u *update[S]) run(ctx context.Context) (err error) {
 		defer u.group.beginWork()()
 	}
 	defer func() {
-		if err != nil && u.changing && u.plans(effect.Restart) {
+		if err != nil && u.changing && (u.plans(effect.Restart) || wasUnready) {
 			u.group.fail("the restart of " + u.name + " failed")
 		} else if err != nil && u.plans(effect.Start) {
 			u.group.fail(u.name + " could not be started")
@@ -81,12 +89,23 @@ func (u *update[S]) run(ctx context.Context) (err error) {
 		return err
 	}
 	u.changing = true
+	if !u.takesSnapshot() {
+		// A snapshot that goes anyway must not be in the way of a step.
+		if err := u.pruneSnapshots(ctx); err != nil {
+			return err
+		}
+	}
 	if err := u.change(ctx, steps); err != nil {
 		return err
 	}
 	ctx, cancel := u.withTimeout(ctx, "update")
 	defer cancel()
-	return steps.Where(isLast).Run(ctx, u.session)
+	if !u.private.Unready && len(u.leftUndone) == 0 {
+		if err := u.deferred.Run(ctx, u.session); err != nil {
+			return err
+		}
+	}
+	return steps.Where(isLast).Without(isAfterReady).Run(ctx, u.session)
 }
 
 // prepare reads the guest and returns the steps, unless the plan no longer holds. It writes nothing.
@@ -100,10 +119,14 @@ func (u *update[S]) prepare(ctx context.Context) (Steps[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	if status := u.session.Status(); u.plans(effect.Restart) && status.Power == Running {
-		err = u.group.awaitQuorum(ctx, status, u.session.Members)
+	status := u.session.Status()
+	switch {
+	case !u.plans(effect.Restart) || status.Power != Running:
+		return steps, nil
+	case u.private.Unready:
+		return steps, u.group.checkQuorum(bounded, status, u.session.Members)
 	}
-	return steps, err
+	return steps, u.group.awaitQuorum(ctx, status, u.session.Members)
 }
 
 // checkedSteps returns the steps, or fails if they go beyond the plan because someone has changed the guest.
@@ -112,6 +135,10 @@ func (u *update[S]) checkedSteps(ctx context.Context) (Steps[S], error) {
 	if err != nil {
 		return nil, err
 	}
+	if u.plan.KeepsForRollback {
+		steps = steps.Without(isAfterReady)
+	}
+	u.deferred = steps.Where(isAfterReady)
 	changed := slices.DeleteFunc(steps.Attributes(), func(attribute string) bool {
 		return slices.Contains(u.plan.Attributes, attribute)
 	})
@@ -144,27 +171,31 @@ func (u *update[S]) change(parent context.Context, steps Steps[S]) error {
 			return err
 		}
 	}
-	steps = steps.Where(isNotLast)
+	steps = steps.Without(isLast)
 	status := u.session.Status()
-	if status.Power.runs() && u.plans(effect.Restart) {
+	starts := status.Power == Stopped && u.shouldStart(status)
+	if status.Power.runs() && u.plans(effect.Restart) || starts && u.isRestOfRestart(status) {
 		return u.restart(parent, ctx, steps)
 	}
 	if err := u.syncMarks(ctx, steps); err != nil {
 		return err
 	}
 	if status.Power != Stopped {
-		return u.changeWhileRunning(ctx, steps)
+		return u.changeWhileRunning(parent, ctx, steps)
 	}
-	if err := steps.Run(ctx, u.session); err != nil {
+	if err := steps.Run(ctx, u.session); err != nil || !starts {
 		return err
-	}
-	if !u.shouldStart(status) {
-		return nil
 	}
 	if err := u.start(ctx); err != nil {
 		return err
 	}
-	return errors.Join(u.setMarks(ctx, false), u.waitUntilReady(ctx))
+	return errors.Join(u.setMarks(ctx, false), u.warnUnlessReady(ctx))
+}
+
+// isRestOfRestart reports whether a guest that is down is to be started with the checks of a restart.
+func (u *update[S]) isRestOfRestart(status Status) bool {
+	interrupted := u.private.Owed == owedStart || restartNumber(status) > 0
+	return u.private.Unready || len(u.deferred) > 0 || interrupted && (u.checksRestart() || u.takesSnapshot())
 }
 
 func (u *update[S]) switchPowerFirst(ctx context.Context) (switched bool, err error) {
@@ -218,18 +249,21 @@ func (u *update[S]) syncMarks(ctx context.Context, steps Steps[S]) error {
 }
 
 // changeWhileRunning makes the changes that a guest takes without a restart, since none was announced.
-func (u *update[S]) changeWhileRunning(ctx context.Context, steps Steps[S]) error {
+func (u *update[S]) changeWhileRunning(ctx, bounded context.Context, steps Steps[S]) error {
 	u.leftUndone = steps.Where(isOffline).Attributes()
-	online := steps.Where(func(step Step[S]) bool { return !isOffline(step) })
-	if err := online.Run(ctx, u.session); err != nil {
+	if err := steps.Without(isOffline).Without(isPreparation).Run(bounded, u.session); err != nil {
 		return err
 	}
 	if waiting := steps.Restarting(); len(waiting) > 0 {
 		u.warn("needs a restart to finish changing "+list(waiting),
 			"The plan announced no restart, so it keeps running and these changes are pending.")
 	}
-	if u.plan.AwaitsAddress && u.session.Status().Power == Running {
-		return u.waitUntilReady(ctx)
+	switch {
+	case u.session.Status().Power != Running:
+	case u.private.Unready || len(u.deferred) > 0:
+		return u.recover(ctx, u.confirmReady(ctx))
+	case u.plan.AwaitsAddress:
+		return u.warnUnlessReady(bounded)
 	}
 	return nil
 }
@@ -261,7 +295,7 @@ func (u *update[S]) finish(ctx context.Context, failure error) tfvalue.Object {
 	u.Diagnostics.AddError("Cannot update "+u.name, failure.Error())
 	// The next plan must ask again for a restart that did not happen, and must not for one that did.
 	source := u.Prior
-	if u.started {
+	if u.started && !u.rolledBack {
 		source = u.Planned
 	}
 	values["restart_count"], values["restart_triggers"] = source["restart_count"], source["restart_triggers"]

@@ -160,6 +160,7 @@ func describeVMResource() *generic.Type {
 				{Name: "memory", Type: tftypes.String, Mode: attr.Required, Codec: "size", ByHand: true},
 				{Name: "tune_mode", Type: tftypes.String, Mode: attr.Clears, ByHand: true},
 			}},
+			{Name: "on_origin_change", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "os_type", Type: tftypes.String, Wire: "os.type", Cost: "live"},
 			{Name: "owned_disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "pending_changes", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, ByHand: true},
@@ -167,17 +168,27 @@ func describeVMResource() *generic.Type {
 			{Name: "placement_policy_host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "placement_policy.hosts.host", Repeated: true, Item: "id", ByHand: true, Cost: "live"},
 			{Name: "power_state", Type: tftypes.String, ByHand: true},
 			{Name: "quota_id", Type: tftypes.String, Wire: "quota.id", Cost: "live"},
+			{Name: "ready_check", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "host", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "path", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Required, Kind: attr.Integer, Local: true},
+				{Name: "scheme", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "settle", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+			}},
 			{Name: "restart", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_count", Type: tftypes.Number, Mode: attr.Computed, Kind: attr.Integer, Local: true},
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "rng_device", Type: tftypes.String, Absent: "none", Wire: "rng_device.source"},
+			{Name: "rollback_on_failure", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "serial_console", Type: tftypes.Bool, Wire: "console.enabled", Kind: attr.Boolean},
 			{Name: "serial_policy", Type: tftypes.String, Absent: "none", Wire: "serial_number.policy"},
 			{Name: "serial_policy_value", Type: tftypes.String, Wire: "serial_number.value"},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			{Name: "smartcard_enabled", Type: tftypes.Bool, Wire: "display.smartcard_enabled", Kind: attr.Boolean},
 			{Name: "snapshot_id", Type: tftypes.String, Mode: attr.Clears, ByHand: true, Replace: true, NoUpdate: true},
+			{Name: "snapshots_before_restart", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
 			{Name: "soundcard_enabled", Type: tftypes.Bool, Wire: "soundcard_enabled", Kind: attr.Boolean},
 			{Name: "sso", Type: tftypes.Bool, Wire: "sso.methods.method", Repeated: true, ByHand: true},
 			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: attr.Boolean},
@@ -702,6 +713,16 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "The guest's NUMA nodes, in order from node 0. Declaring them adds one request to each refresh. A change needs a restart.",
 			},
+			"on_origin_change": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "What a change of `template_id` does. By default it replaces the VM. With `rebuild` it is an update: one restart swaps in a new boot disk, and the id, MAC addresses, settings and other disks stay. The old boot disk is deleted once the guest is ready. One of `replace`, `rebuild`.",
+				Validators: []validator.String{
+					stringvalidator.OneOf(
+						"replace",
+						"rebuild",
+					),
+				},
+			},
 			"os_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
@@ -751,6 +772,45 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "The id of the quota that the VM's CPUs and memory count against.",
 			},
+			"ready_check": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"host": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The host name or IP address to try, from the machine that runs the apply. The default is the guest's own address.",
+					},
+					"path": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "A path such as `\"/healthz\"`. With it, the check is an HTTP request that must get a 2xx status.",
+					},
+					"port": schema.Int64Attribute{
+						Required:            true,
+						MarkdownDescription: "The TCP port that must accept a connection.",
+						Validators: []validator.Int64{
+							int64validator.Between(1, 65535),
+						},
+					},
+					"scheme": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The scheme of the HTTP request; by default `http`. No proxy is used, no redirect is followed, and the certificate is not verified. One of `http`, `https`.",
+						Validators: []validator.String{
+							stringvalidator.OneOf(
+								"http",
+								"https",
+							),
+						},
+					},
+					"settle": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "For how long it must then go on answering without a break, such as `\"30s\"`; by default not at all.",
+					},
+					"timeout": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "How long the guest may take to begin to answer, such as `\"90s\"`; by default 5 minutes.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "What shows that the guest is ready after a start. The next member of its `restart_group` waits for it. A guest that is not ready in time gets a warning in a create, and fails the apply in a restart or a rebuild.",
+			},
 			"restart": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Whether an apply may restart the running VM for a change that needs it. With `never`, such a change waits for the next boot. The default is the provider's `restart` argument. One of `when_required`, `never`.",
@@ -787,6 +847,10 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 					),
 				},
 			},
+			"rollback_on_failure": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Whether to undo a restart or a rebuild after which the guest does not start, or is not ready. Its former settings and boot disk are put back, it is started, and the apply fails. Its power is cut if it does not shut down in time.",
+			},
 			"serial_console": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
@@ -822,6 +886,13 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"snapshot_id": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "The id of a snapshot of another VM to copy, instead of a template. Removing this attribute later changes nothing. A change replaces the resource.",
+			},
+			"snapshots_before_restart": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How many snapshots to keep from before restarts. One is taken in each announced restart, while the guest is down and before the changes are made. The oldest beyond this number are deleted, so `0` deletes them all. Other snapshots are never touched, and omitting the attribute leaves all as they are.",
+				Validators: []validator.Int64{
+					int64validator.AtLeast(0),
+				},
 			},
 			"soundcard_enabled": schema.BoolAttribute{
 				Optional:            true,

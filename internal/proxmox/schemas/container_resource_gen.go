@@ -164,11 +164,21 @@ func describeContainerResource() *generic.Type {
 			{Name: "pending_changes", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, ByHand: true},
 			{Name: "pool_id", Type: tftypes.String, ByHand: true},
 			{Name: "protection", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "protection", Kind: attr.Boolean},
+			{Name: "ready_check", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "host", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "path", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Required, Kind: attr.Integer, Local: true},
+				{Name: "scheme", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "settle", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+			}},
 			{Name: "restart", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_count", Type: tftypes.Number, Mode: attr.Computed, Kind: attr.Integer, Local: true},
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
+			{Name: "rollback_on_failure", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+			{Name: "snapshots_before_restart", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
 			{Name: "start_on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "onboot", Kind: attr.Boolean},
 			{Name: "started", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, ByHand: true},
 			{Name: "startup", Wire: "startup", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
@@ -268,6 +278,45 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. The provider never turns this off by itself, so apply `false` before you destroy the container. Defaults to `false`.",
 			},
+			"ready_check": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"host": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The host name or IP address to try, from the machine that runs the apply. The default is the guest's own address.",
+					},
+					"path": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "A path such as `\"/healthz\"`. With it, the check is an HTTP request that must get a 2xx status.",
+					},
+					"port": schema.Int64Attribute{
+						Required:            true,
+						MarkdownDescription: "The TCP port that must accept a connection.",
+						Validators: []validator.Int64{
+							int64validator.Between(1, 65535),
+						},
+					},
+					"scheme": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The scheme of the HTTP request; by default `http`. No proxy is used, no redirect is followed, and the certificate is not verified. One of `http`, `https`.",
+						Validators: []validator.String{
+							stringvalidator.OneOf(
+								"http",
+								"https",
+							),
+						},
+					},
+					"settle": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "For how long it must then go on answering without a break, such as `\"30s\"`; by default not at all.",
+					},
+					"timeout": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "How long the guest may take to begin to answer, such as `\"90s\"`; by default 5 minutes.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "What shows that the guest is ready after a start. The next member of its `restart_group` waits for it. A guest that is not ready in time gets a warning in a create, and fails the apply in a restart or a rebuild.",
+			},
 			"restart": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Whether an apply may restart the container. With `never`, a change that needs a restart waits. The default is the provider's `restart` argument. One of `when_required`, `never`.",
@@ -291,9 +340,20 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				MarkdownDescription: "Arbitrary values. Changing any of them restarts the container. Setting the attribute for the first time restarts nothing.",
 			},
+			"rollback_on_failure": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Whether to undo a restart or a rebuild after which the guest does not start, or is not ready. Its former settings and boot disk are put back, it is started, and the apply fails. Its power is cut if it does not shut down in time.",
+			},
 			"shutdown_timeout": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. The default is `timeout_delete`.",
+			},
+			"snapshots_before_restart": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How many snapshots to keep from before restarts. One is taken in each announced restart, while the guest is down and before the changes are made. The oldest beyond this number are deleted, so `0` deletes them all. Other snapshots are never touched, and omitting the attribute leaves all as they are.",
+				Validators: []validator.Int64{
+					int64validator.AtLeast(0),
+				},
 			},
 			"start_on_boot": schema.BoolAttribute{
 				Optional:            true,

@@ -232,6 +232,7 @@ func describeVMResource() *generic.Type {
 				{Name: "policy", Type: tftypes.String, Default: tfvalue.String("preferred"), Wire: "policy"},
 			}},
 			{Name: "on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "onboot", Kind: attr.Boolean},
+			{Name: "on_origin_change", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "operating_system", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String("other"), Wire: "ostype"},
 			}},
@@ -239,6 +240,14 @@ func describeVMResource() *generic.Type {
 			{Name: "pool_id", Type: tftypes.String, ByHand: true},
 			{Name: "protection", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "protection", Kind: attr.Boolean},
 			{Name: "purge_on_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
+			{Name: "ready_check", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "host", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "path", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Required, Kind: attr.Integer, Local: true},
+				{Name: "scheme", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "settle", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+			}},
 			{Name: "reboot", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 			{Name: "reboot_after_update", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
 			{Name: "restart", Type: tftypes.String, Mode: attr.Clears, Local: true},
@@ -250,6 +259,7 @@ func describeVMResource() *generic.Type {
 				{Name: "period", Type: tftypes.Number, Absent: "1000", Wire: "period", Kind: attr.Integer},
 				{Name: "source", Type: tftypes.String, Mode: attr.Required, Wire: "source"},
 			}},
+			{Name: "rollback_on_failure", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "scsi_hardware", Type: tftypes.String, Default: tfvalue.String("virtio-scsi-pci"), Absent: "lsi", Wire: "scsihw"},
 			{Name: "serial_device", Mode: attr.Clears, Nesting: attr.List, Block: true, ByHand: true, Fields: attr.Fields{
 				{Name: "device", Type: tftypes.String, Default: tfvalue.String("socket"), ByHand: true},
@@ -265,6 +275,7 @@ func describeVMResource() *generic.Type {
 				{Name: "uuid", Type: tftypes.String, Wire: "uuid", Codec: "lower"},
 				{Name: "version", Type: tftypes.String, Default: tfvalue.String(""), Wire: "version"},
 			}},
+			{Name: "snapshots_before_restart", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
 			{Name: "started", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, ByHand: true},
 			{Name: "startup", Wire: "startup", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "down_delay", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "down", Kind: attr.Integer},
@@ -501,6 +512,16 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Whether the VM starts when its node boots. Defaults to `true`.",
 			},
+			"on_origin_change": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "What a change of `clone.vm_id`, or of the boot disk's `file_id` or `import_from`, does. By default it replaces the VM. With `rebuild` it is an update: one restart swaps in a new boot disk, and the id, MAC addresses, settings and other disks stay. The old boot disk is deleted once the guest is ready. One of `replace`, `rebuild`.",
+				Validators: []validator.String{
+					stringvalidator.OneOf(
+						"replace",
+						"rebuild",
+					),
+				},
+			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
@@ -520,6 +541,45 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Whether destroy also takes the VM out of backup jobs, replication and HA. Defaults to `true`.",
+			},
+			"ready_check": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"host": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The host name or IP address to try, from the machine that runs the apply. The default is the guest's own address.",
+					},
+					"path": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "A path such as `\"/healthz\"`. With it, the check is an HTTP request that must get a 2xx status.",
+					},
+					"port": schema.Int64Attribute{
+						Required:            true,
+						MarkdownDescription: "The TCP port that must accept a connection.",
+						Validators: []validator.Int64{
+							int64validator.Between(1, 65535),
+						},
+					},
+					"scheme": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The scheme of the HTTP request; by default `http`. No proxy is used, no redirect is followed, and the certificate is not verified. One of `http`, `https`.",
+						Validators: []validator.String{
+							stringvalidator.OneOf(
+								"http",
+								"https",
+							),
+						},
+					},
+					"settle": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "For how long it must then go on answering without a break, such as `\"30s\"`; by default not at all.",
+					},
+					"timeout": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "How long the guest may take to begin to answer, such as `\"90s\"`; by default 5 minutes.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "What shows that the guest is ready after a start. The next member of its `restart_group` waits for it. A guest that is not ready in time gets a warning in a create, and fails the apply in a restart or a rebuild.",
 			},
 			"reboot": schema.BoolAttribute{
 				Optional:            true,
@@ -554,6 +614,10 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				MarkdownDescription: "Arbitrary values. Changing any of them restarts the VM. Setting the attribute for the first time restarts nothing.",
 			},
+			"rollback_on_failure": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Whether to undo a restart or a rebuild after which the guest does not start, or is not ready. Its former settings and boot disk are put back, it is started, and the apply fails. Its power is cut if it does not shut down in time.",
+			},
 			"scsi_hardware": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
@@ -580,6 +644,13 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"shutdown_timeout": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. The default is `timeout_shutdown_vm`.",
+			},
+			"snapshots_before_restart": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How many snapshots to keep from before restarts. One is taken in each announced restart, while the guest is down and before the changes are made. The oldest beyond this number are deleted, so `0` deletes them all. Other snapshots are never touched, and omitting the attribute leaves all as they are.",
+				Validators: []validator.Int64{
+					int64validator.AtLeast(0),
+				},
 			},
 			"started": schema.BoolAttribute{
 				Optional:            true,
