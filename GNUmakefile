@@ -4,8 +4,9 @@
 
 # Prints a program's path, installing a pinned one under .tools/ if PATH has none.
 setup = $$(go run ./tools/setup $(1))
-# Starts a command that runs tests with real tofu.
-with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
+# Starts a command that runs tests with real tofu, and with a newer Terraform for what OpenTofu lacks.
+with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}" \
+	VIRTFORM_TERRAFORM="$${VIRTFORM_TERRAFORM-$(call setup,terraform)}"
 # The linter's cache holds absolute paths, so a cache shared with another checkout reports that one's files.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 guest_packages = $(addprefix internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container acctest/contract)

@@ -27,6 +27,8 @@ type Workspace struct {
 	// CommandLimit ends a command that hangs, so that its test fails with its output. Zero means 4 minutes.
 	CommandLimit time.Duration
 
+	// program is the path of the CLI to run instead of tofu; see [Workspace.UseTerraform].
+	program  string
 	attach   string
 	server   *CrossCheck
 	observer *observer
@@ -86,7 +88,7 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 	w.T.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(w.CommandLimit, defaultCommandLimit))
 	w.T.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, CLI(w.T), args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(w.program, CLI(w.T)), args...)
 	cmd.Dir = w.Dir
 	// tofu's garbage collector would otherwise take a third of each command's time.
 	cmd.Env = append(os.Environ(), w.attach, "TF_IN_AUTOMATION=1", "TF_INPUT=0", "GOGC=800")

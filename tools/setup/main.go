@@ -20,16 +20,22 @@ import (
 type program struct {
 	name, version string
 	condaPackage  string
-	// releases is the URL of its release archives; goPackage serves if it has none.
+	// releases is the URL of its release archives, without the version at its end. goPackage serves if it has none.
 	releases, goPackage string
 	// substitute is a program on PATH that serves if nothing can be installed.
 	substitute string
+	// ignorePath is true if the tests need this very version, so that the one on PATH does not serve.
+	ignorePath bool
 }
 
 var programs = []program{
 	{
 		name: "tofu", version: "1.11.5", condaPackage: "opentofu",
-		releases: "https://github.com/opentofu/opentofu/releases/download", substitute: "terraform",
+		releases: "https://github.com/opentofu/opentofu/releases/download/v", substitute: "terraform",
+	},
+	{
+		name: "terraform", version: "1.15.5", condaPackage: "terraform",
+		releases: "https://releases.hashicorp.com/terraform/", ignorePath: true,
 	},
 	{
 		name: "golangci-lint", version: "2.12.2", condaPackage: "golangci-lint",
@@ -57,13 +63,13 @@ func main() {
 		fmt.Println(path)
 		return
 	}
-	fmt.Fprintln(os.Stderr, "usage: go run ./tools/setup tofu|golangci-lint|goreleaser")
+	fmt.Fprintln(os.Stderr, "usage: go run ./tools/setup tofu|terraform|golangci-lint|goreleaser")
 	os.Exit(2)
 }
 
 // find returns the program's absolute path, installing it under toolsDir if it must.
 func (p program) find(ctx context.Context, toolsDir string, log io.Writer) (string, error) {
-	if path, err := exec.LookPath(p.name); err == nil {
+	if path, err := exec.LookPath(p.name); err == nil && !p.ignorePath {
 		return filepath.Abs(path)
 	}
 	dir, err := filepath.Abs(filepath.Join(toolsDir, p.name+"-"+p.version))
@@ -82,7 +88,7 @@ func (p program) find(ctx context.Context, toolsDir string, log io.Writer) (stri
 		_, _ = fmt.Fprintf(log, "Using %s, since %s could not be installed:\n%v\n", substitute, p.name, err)
 		return filepath.Abs(substitute)
 	}
-	return "", fmt.Errorf("cannot install %s %s; install it yourself and put it on PATH:\n%w", p.name, p.version, err)
+	return "", fmt.Errorf("cannot install %s %s; install it yourself as %s:\n%w", p.name, p.version, path, err)
 }
 
 func (p program) executable() string {

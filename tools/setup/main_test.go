@@ -42,7 +42,7 @@ func released(t *testing.T, honest bool) (program, *httptest.Server) {
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	p.releases = server.URL
+	p.releases = server.URL + "/v"
 	return p, server
 }
 
@@ -64,6 +64,16 @@ func TestPrefersPath(t *testing.T) {
 	want := filepath.Join(pathWith(t, "tofu"), p.executable())
 	if got, err := p.find(t.Context(), t.TempDir(), io.Discard); got != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestPinnedVersionIgnoresPath(t *testing.T) {
+	p, _ := released(t, true)
+	p.ignorePath = true
+	pathWith(t, "tofu")
+	tools := t.TempDir()
+	if got, err := p.find(t.Context(), tools, io.Discard); !strings.HasPrefix(got, tools) {
+		t.Errorf("got %q, %v; want a path under %q", got, err, tools)
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 // fromRelease unpacks the program from its makers' archive, once that matches
 // their published checksum.
 func (p program) fromRelease(ctx context.Context, prefix string) error {
-	folder := p.releases + "/v" + p.version + "/"
+	folder := p.releases + p.version + "/"
 	sums, err := download(ctx, folder+p.name+"_"+p.version+"_SHA256SUMS")
 	if err != nil {
 		return err
