@@ -410,6 +410,7 @@ type Action struct {
 	RestoreMemory               *bool                  `json:"restore_memory,omitempty"`
 	RootPassword                *string                `json:"root_password,omitempty"`
 	Seal                        *bool                  `json:"seal,omitempty"`
+	Snapshot                    *Snapshot              `json:"snapshot,omitempty"`
 	Status                      *string                `json:"status,omitempty"`
 	StopGlusterService          *bool                  `json:"stop_gluster_service,omitempty"`
 	StorageDomain               *StorageDomain         `json:"storage_domain,omitempty"`
@@ -1175,6 +1176,7 @@ type Disk struct {
 	ProvisionedSize     *int64             `json:"provisioned_size,omitempty"`
 	ReadOnly            *bool              `json:"read_only,omitempty"`
 	Shareable           *bool              `json:"shareable,omitempty"`
+	Snapshot            *Snapshot          `json:"snapshot,omitempty"`
 	Sparse              *bool              `json:"sparse,omitempty"`
 	Status              *DiskStatus        `json:"status,omitempty"`
 	StorageDomain       *StorageDomain     `json:"storage_domain,omitempty"`
@@ -1485,6 +1487,214 @@ func (m *DiskList) GetDisk() (value []Disk) {
 		return value
 	}
 	return m.Disk
+}
+
+// DiskSnapshot defines model for DiskSnapshot.
+type DiskSnapshot struct {
+	Actions             *Actions           `json:"actions,omitempty"`
+	Active              *bool              `json:"active,omitempty"`
+	ActualSize          *int64             `json:"actual_size,omitempty"`
+	Alias               *string            `json:"alias,omitempty"`
+	Bootable            *bool              `json:"bootable,omitempty"`
+	Comment             *string            `json:"comment,omitempty"`
+	ContentType         *DiskContentType   `json:"content_type,omitempty"`
+	CreationStatus      *string            `json:"creation_status,omitempty"`
+	Description         *string            `json:"description,omitempty"`
+	Disk                *Disk              `json:"disk,omitempty"`
+	ExternalDisk        *string            `json:"external_disk,omitempty"`
+	Format              *DiskFormat        `json:"format,omitempty"`
+	Href                *string            `json:"href,omitempty"`
+	ID                  *string            `json:"id,omitempty"`
+	ImageID             *string            `json:"image_id,omitempty"`
+	InitialSize         *int64             `json:"initial_size,omitempty"`
+	Interface           *DiskInterface     `json:"interface,omitempty"`
+	LogicalName         *string            `json:"logical_name,omitempty"`
+	LunStorage          *HostStorage       `json:"lun_storage,omitempty"`
+	Name                *string            `json:"name,omitempty"`
+	PropagateErrors     *bool              `json:"propagate_errors,omitempty"`
+	ProvisionedSize     *int64             `json:"provisioned_size,omitempty"`
+	ReadOnly            *bool              `json:"read_only,omitempty"`
+	Shareable           *bool              `json:"shareable,omitempty"`
+	Snapshot            *Snapshot          `json:"snapshot,omitempty"`
+	Sparse              *bool              `json:"sparse,omitempty"`
+	Status              *DiskStatus        `json:"status,omitempty"`
+	StorageDomain       *StorageDomain     `json:"storage_domain,omitempty"`
+	StorageDomains      *StorageDomainList `json:"storage_domains,omitempty"`
+	Template            *Template          `json:"template,omitempty"`
+	TotalSize           *int64             `json:"total_size,omitempty"`
+	UsesScsiReservation *bool              `json:"uses_scsi_reservation,omitempty"`
+	Vm                  *Vm                `json:"vm,omitempty"`
+	Vms                 *VmList            `json:"vms,omitempty"`
+	WipeAfterDelete     *bool              `json:"wipe_after_delete,omitempty"`
+	Extra               wire.Object        `json:"-"`
+}
+
+// GetActive returns Active, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetActive() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Active)
+}
+
+// GetAlias returns Alias, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetAlias() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Alias)
+}
+
+// GetBootable returns Bootable, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetBootable() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Bootable)
+}
+
+// GetComment returns Comment, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetComment() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Comment)
+}
+
+// GetContentType returns ContentType, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetContentType() (value DiskContentType) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ContentType)
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
+// GetDisk returns Disk, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetDisk() (value *Disk) {
+	if m == nil {
+		return value
+	}
+	return m.Disk
+}
+
+// GetFormat returns Format, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetFormat() (value DiskFormat) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Format)
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetInterface returns Interface, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetInterface() (value DiskInterface) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Interface)
+}
+
+// GetLunStorage returns LunStorage, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetLunStorage() (value *HostStorage) {
+	if m == nil {
+		return value
+	}
+	return m.LunStorage
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
+}
+
+// GetProvisionedSize returns ProvisionedSize, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetProvisionedSize() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ProvisionedSize)
+}
+
+// GetReadOnly returns ReadOnly, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetReadOnly() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ReadOnly)
+}
+
+// GetShareable returns Shareable, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetShareable() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Shareable)
+}
+
+// GetSparse returns Sparse, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetSparse() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Sparse)
+}
+
+// GetStatus returns Status, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetStatus() (value DiskStatus) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Status)
+}
+
+// GetStorageDomain returns StorageDomain, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetStorageDomain() (value *StorageDomain) {
+	if m == nil {
+		return value
+	}
+	return m.StorageDomain
+}
+
+// GetStorageDomains returns StorageDomains, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetStorageDomains() (value *StorageDomainList) {
+	if m == nil {
+		return value
+	}
+	return m.StorageDomains
+}
+
+// GetVm returns Vm, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetVm() (value *Vm) {
+	if m == nil {
+		return value
+	}
+	return m.Vm
+}
+
+// GetVms returns Vms, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetVms() (value *VmList) {
+	if m == nil {
+		return value
+	}
+	return m.Vms
 }
 
 // DiskStatus defines model for DiskStatus.
@@ -2483,6 +2693,7 @@ type ImageTransfer struct {
 	Phase             *ImageTransferPhase         `json:"phase,omitempty"`
 	ProxyUrl          *string                     `json:"proxy_url,omitempty"`
 	Shallow           *bool                       `json:"shallow,omitempty"`
+	Snapshot          *DiskSnapshot               `json:"snapshot,omitempty"`
 	TimeoutPolicy     *ImageTransferTimeoutPolicy `json:"timeout_policy,omitempty"`
 	TransferUrl       *string                     `json:"transfer_url,omitempty"`
 	Transferred       *int64                      `json:"transferred,omitempty"`

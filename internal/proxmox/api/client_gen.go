@@ -697,6 +697,14 @@ func PutNodeGuestConfig(guest Guest, params ...PutNodeGuestConfigParams) Request
 	}}
 }
 
+// GetNodeGuestFeature is GET /nodes/{node}/{kind}/{vmid}/feature.
+func GetNodeGuestFeature(guest Guest, params ...GetNodeGuestFeatureParams) Request[*GetNodeGuestFeatureResult] {
+	return Request[*GetNodeGuestFeatureResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/feature", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // DeleteNodeGuestFirewallIpsetByName is DELETE /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}.
 func DeleteNodeGuestFirewallIpsetByName(guest Guest, name string, params ...DeleteNodeGuestFirewallIpsetByNameParams) Request[wire.Value] {
 	return Request[wire.Value]{Call{
@@ -798,6 +806,30 @@ func GetNodeGuestSnapshot(guest Guest) ListRequest[*GetNodeGuestSnapshotItem] {
 	return ListRequest[*GetNodeGuestSnapshotItem]{Call{
 		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
 		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestSnapshot is POST /nodes/{node}/{kind}/{vmid}/snapshot.
+func PostNodeGuestSnapshot(guest Guest, params ...PostNodeGuestSnapshotParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestSnapshotBySnapname is DELETE /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}.
+func DeleteNodeGuestSnapshotBySnapname(guest Guest, snapname string, params ...DeleteNodeGuestSnapshotBySnapnameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeGuestSnapshotConfig is PUT /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}/config.
+func PutNodeGuestSnapshotConfig(guest Guest, snapname string, params ...PutNodeGuestSnapshotConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/config", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
 	}}
 }
 

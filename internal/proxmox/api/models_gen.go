@@ -70,6 +70,12 @@ type DeleteNodeGuestFirewallRuleParams struct {
 	Extra  wire.Object `json:"-"`
 }
 
+// DeleteNodeGuestSnapshotBySnapnameParams defines model for DeleteNodeGuestSnapshotBySnapnameParams.
+type DeleteNodeGuestSnapshotBySnapnameParams struct {
+	Force *bool       `json:"force,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
 // DeleteNodeStorageContentByVolumeParams defines model for DeleteNodeStorageContentByVolumeParams.
 type DeleteNodeStorageContentByVolumeParams struct {
 	Delay *int64      `json:"delay,omitempty"`
@@ -249,6 +255,14 @@ type GetClusterMappingDirItem struct {
 	Extra       wire.Object `json:"-"`
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetClusterMappingDirItem) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetClusterMappingDirParams defines model for GetClusterMappingDirParams.
 type GetClusterMappingDirParams struct {
 	CheckNode *string     `json:"check-node,omitempty"`
@@ -261,6 +275,14 @@ type GetClusterMappingPciItem struct {
 	ID          *string     `json:"id,omitempty"`
 	Map         []string    `json:"map,omitempty"`
 	Extra       wire.Object `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetClusterMappingPciItem) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetClusterMappingPciParams defines model for GetClusterMappingPciParams.
@@ -276,6 +298,14 @@ type GetClusterMappingUsbItem struct {
 	ID          *string                         `json:"id,omitempty"`
 	Map         []string                        `json:"map,omitempty"`
 	Extra       wire.Object                     `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetClusterMappingUsbItem) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetClusterMappingUsbItemError defines model for GetClusterMappingUsbItemError.
@@ -825,6 +855,14 @@ type GetNodeConfigResult struct {
 	Extra               wire.Object `json:"-"`
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetNodeConfigResult) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetNodeDisksListItem defines model for GetNodeDisksListItem.
 type GetNodeDisksListItem struct {
 	Devpath   *string     `json:"devpath,omitempty"`
@@ -849,6 +887,14 @@ func (m *GetNodeDisksListItem) GetDevpath() (value string) {
 		return value
 	}
 	return rest.Value(m.Devpath)
+}
+
+// GetParent returns Parent, or its zero value if it is not set or m is nil.
+func (m *GetNodeDisksListItem) GetParent() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Parent)
 }
 
 // GetSize returns Size, or its zero value if it is not set or m is nil.
@@ -1020,6 +1066,14 @@ func (m *GetNodeGuestConfigResult) GetBoot() (value string) {
 	return rest.Value(m.Boot)
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestConfigResult) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
 func (m *GetNodeGuestConfigResult) GetLock() (value string) {
 	if m == nil {
@@ -1036,12 +1090,28 @@ func (m *GetNodeGuestConfigResult) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
+// GetParent returns Parent, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestConfigResult) GetParent() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Parent)
+}
+
 // GetProtection returns Protection, or its zero value if it is not set or m is nil.
 func (m *GetNodeGuestConfigResult) GetProtection() (value bool) {
 	if m == nil {
 		return value
 	}
 	return rest.Value(m.Protection)
+}
+
+// GetSnaptime returns Snaptime, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestConfigResult) GetSnaptime() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Snaptime)
 }
 
 // GetTags returns Tags, or its zero value if it is not set or m is nil.
@@ -1058,6 +1128,36 @@ func (m *GetNodeGuestConfigResult) GetTemplate() (value bool) {
 		return value
 	}
 	return rest.Value(m.Template)
+}
+
+// GetVmstate returns Vmstate, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestConfigResult) GetVmstate() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Vmstate)
+}
+
+// GetNodeGuestFeatureParams defines model for GetNodeGuestFeatureParams.
+type GetNodeGuestFeatureParams struct {
+	Feature  *string     `json:"feature,omitempty"`
+	Snapname *string     `json:"snapname,omitempty"`
+	Extra    wire.Object `json:"-"`
+}
+
+// GetNodeGuestFeatureResult defines model for GetNodeGuestFeatureResult.
+type GetNodeGuestFeatureResult struct {
+	HasFeature *bool       `json:"hasFeature,omitempty"`
+	Nodes      []string    `json:"nodes,omitempty"`
+	Extra      wire.Object `json:"-"`
+}
+
+// GetHasFeature returns HasFeature, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestFeatureResult) GetHasFeature() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.HasFeature)
 }
 
 // GetNodeGuestFirewallIpsetByNameItem defines model for GetNodeGuestFirewallIpsetByNameItem.
@@ -1245,12 +1345,44 @@ type GetNodeGuestSnapshotItem struct {
 	Extra       wire.Object `json:"-"`
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestSnapshotItem) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetName returns Name, or its zero value if it is not set or m is nil.
 func (m *GetNodeGuestSnapshotItem) GetName() (value string) {
 	if m == nil {
 		return value
 	}
 	return rest.Value(m.Name)
+}
+
+// GetParent returns Parent, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestSnapshotItem) GetParent() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Parent)
+}
+
+// GetSnaptime returns Snaptime, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestSnapshotItem) GetSnaptime() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Snaptime)
+}
+
+// GetVmstate returns Vmstate, or its zero value if it is not set or m is nil.
+func (m *GetNodeGuestSnapshotItem) GetVmstate() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Vmstate)
 }
 
 // GetNodeGuestStatusCurrentResult defines model for GetNodeGuestStatusCurrentResult.
@@ -1608,6 +1740,14 @@ func (m *GetNodeQemuConfigResult) GetBoot() (value string) {
 	return rest.Value(m.Boot)
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *GetNodeQemuConfigResult) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
 func (m *GetNodeQemuConfigResult) GetLock() (value string) {
 	if m == nil {
@@ -1624,12 +1764,28 @@ func (m *GetNodeQemuConfigResult) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
+// GetParent returns Parent, or its zero value if it is not set or m is nil.
+func (m *GetNodeQemuConfigResult) GetParent() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Parent)
+}
+
 // GetProtection returns Protection, or its zero value if it is not set or m is nil.
 func (m *GetNodeQemuConfigResult) GetProtection() (value bool) {
 	if m == nil {
 		return value
 	}
 	return rest.Value(m.Protection)
+}
+
+// GetSnaptime returns Snaptime, or its zero value if it is not set or m is nil.
+func (m *GetNodeQemuConfigResult) GetSnaptime() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Snaptime)
 }
 
 // GetTags returns Tags, or its zero value if it is not set or m is nil.
@@ -1646,6 +1802,14 @@ func (m *GetNodeQemuConfigResult) GetTemplate() (value bool) {
 		return value
 	}
 	return rest.Value(m.Template)
+}
+
+// GetVmstate returns Vmstate, or its zero value if it is not set or m is nil.
+func (m *GetNodeQemuConfigResult) GetVmstate() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Vmstate)
 }
 
 // GetNodeQueryUrlMetadataParams defines model for GetNodeQueryUrlMetadataParams.
@@ -1784,6 +1948,14 @@ func (m *GetNodeStorageContentItem) GetFormat() (value string) {
 		return value
 	}
 	return rest.Value(m.Format)
+}
+
+// GetParent returns Parent, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageContentItem) GetParent() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Parent)
 }
 
 // GetSize returns Size, or its zero value if it is not set or m is nil.
@@ -2499,6 +2671,14 @@ type PostNodeGuestCloneParams struct {
 	Extra       wire.Object `json:"-"`
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeGuestCloneParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetFormat returns Format, or its zero value if it is not set or m is nil.
 func (m *PostNodeGuestCloneParams) GetFormat() (value string) {
 	if m == nil {
@@ -2693,6 +2873,14 @@ func (m *PostNodeGuestParams) GetBoot() (value string) {
 	return rest.Value(m.Boot)
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeGuestParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
 func (m *PostNodeGuestParams) GetLock() (value string) {
 	if m == nil {
@@ -2757,6 +2945,30 @@ func (m *PostNodeGuestParams) GetVmid() (value int64) {
 	return rest.Value(m.Vmid)
 }
 
+// PostNodeGuestSnapshotParams defines model for PostNodeGuestSnapshotParams.
+type PostNodeGuestSnapshotParams struct {
+	Description *string     `json:"description,omitempty"`
+	Snapname    *string     `json:"snapname,omitempty"`
+	Vmstate     *bool       `json:"vmstate,omitempty"`
+	Extra       wire.Object `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeGuestSnapshotParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
+// GetVmstate returns Vmstate, or its zero value if it is not set or m is nil.
+func (m *PostNodeGuestSnapshotParams) GetVmstate() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Vmstate)
+}
+
 // PostNodeGuestStatusResumeParams defines model for PostNodeGuestStatusResumeParams.
 type PostNodeGuestStatusResumeParams struct {
 	Nocheck  *bool       `json:"nocheck,omitempty"`
@@ -2818,6 +3030,14 @@ type PostNodeLxcCloneParams struct {
 	Storage     *string     `json:"storage,omitempty"`
 	Target      *string     `json:"target,omitempty"`
 	Extra       wire.Object `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeLxcCloneParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetPool returns Pool, or its zero value if it is not set or m is nil.
@@ -2911,6 +3131,14 @@ type PostNodeLxcParams struct {
 	Extra              wire.Object `json:"-"`
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeLxcParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
 func (m *PostNodeLxcParams) GetLock() (value string) {
 	if m == nil {
@@ -2980,6 +3208,14 @@ type PostNodeQemuCloneParams struct {
 	Storage     *string     `json:"storage,omitempty"`
 	Target      *string     `json:"target,omitempty"`
 	Extra       wire.Object `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeQemuCloneParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetFormat returns Format, or its zero value if it is not set or m is nil.
@@ -3108,6 +3344,14 @@ func (m *PostNodeQemuConfigParams) GetDelete() (value string) {
 		return value
 	}
 	return rest.Value(m.Delete)
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeQemuConfigParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
@@ -3278,6 +3522,14 @@ func (m *PostNodeQemuParams) GetBoot() (value string) {
 		return value
 	}
 	return rest.Value(m.Boot)
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PostNodeQemuParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
@@ -3623,6 +3875,14 @@ func (m *PutNodeConfigParams) GetDelete() (value string) {
 	return rest.Value(m.Delete)
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PutNodeConfigParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // PutNodeFirewallRuleParams defines model for PutNodeFirewallRuleParams.
 type PutNodeFirewallRuleParams struct {
 	Action   *string     `json:"action,omitempty"`
@@ -3766,6 +4026,14 @@ func (m *PutNodeGuestConfigParams) GetDelete() (value string) {
 	return rest.Value(m.Delete)
 }
 
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PutNodeGuestConfigParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
 // GetLock returns Lock, or its zero value if it is not set or m is nil.
 func (m *PutNodeGuestConfigParams) GetLock() (value string) {
 	if m == nil {
@@ -3866,6 +4134,20 @@ func (m *PutNodeGuestResizeParams) GetSize() (value string) {
 		return value
 	}
 	return rest.Value(m.Size)
+}
+
+// PutNodeGuestSnapshotConfigParams defines model for PutNodeGuestSnapshotConfigParams.
+type PutNodeGuestSnapshotConfigParams struct {
+	Description *string     `json:"description,omitempty"`
+	Extra       wire.Object `json:"-"`
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *PutNodeGuestSnapshotConfigParams) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
 }
 
 // PutNodeNetworkParams defines model for PutNodeNetworkParams.

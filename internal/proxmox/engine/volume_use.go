@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -193,20 +192,14 @@ func (c *Client) SnapshotVolumes(ctx context.Context, guest Guest) ([]VolumeUse,
 	var uses []VolumeUse
 	for _, snapshot := range snapshots {
 		name := snapshot.GetName()
-		if name == "current" {
+		if name == CurrentSnapshot {
 			continue
 		}
-		request := api.GetNodeGuestConfig(guest.Ref(), api.GetNodeGuestConfigParams{Snapshot: new(name)})
-		config, err := Do(ctx, c, request.Raw())
+		held, err := c.VolumesInSnapshot(ctx, guest, name)
 		if err != nil {
 			return nil, err
 		}
-		for _, slot := range slices.Sorted(maps.Keys(config)) {
-			if drive := config.String(slot); volumeSlot.MatchString(slot) {
-				use := VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Snapshot: name}
-				uses = append(uses, use)
-			}
-		}
+		uses = append(uses, held...)
 	}
 	return uses, nil
 }
