@@ -146,6 +146,8 @@ func announced(event server.Event, effects effect.List) bool {
 		return effects.Permits(effect.Migrate, event.ID) ||
 			effects.Permits(effect.Migrate, event.Guest) ||
 			isDisk && effects.Permits(effect.Overwrite, event.Guest)
+	case server.Overwritten:
+		return effects.Permits(effect.Overwrite, event.ID) || effects.Permits(effect.Overwrite, event.Guest)
 	case server.Stopped:
 		return effects.Permits(effect.Stop, event.ID)
 	case server.PoweredOff:

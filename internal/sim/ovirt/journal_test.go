@@ -40,7 +40,8 @@ func TestJournalRecordsWhatHappenedToVMsAndTheirDevices(t *testing.T) {
 	e.ok("POST /vms/<vm>/snapshots", `{"description":"before"}`).as("snapshot")
 	e.ok("POST /vms/<vm>/snapshots/<snapshot>/restore", "{}")
 	e.ok("DELETE /vms/<vm>/snapshots/<snapshot>", "")
-	recorded("created snapshot <snapshot>", "deleted snapshot <snapshot>")
+	recorded("created snapshot <snapshot>", "overwritten guest <vm>", "overwritten disk <root>",
+		"deleted snapshot <snapshot>")
 
 	e.ok("DELETE /vms/<vm>/nics/<nic>", "")
 	e.ok("DELETE /vms/<vm>", "")

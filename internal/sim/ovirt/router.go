@@ -202,6 +202,12 @@ func (c *call) runAction(p endpoint) apiResponse {
 		return a
 	}
 	a.body.with(doc{"status": "complete", "job": c.job.ref()})
+	if c.storageTasks && c.body.isFalse("async") {
+		c.awaitJob()
+	} else if c.storageTasks {
+		a.status = http.StatusAccepted
+		a.body.set("status", "pending")
+	}
 	if _, echoed := c.shape.fields[p.element]; echoed {
 		a.body.set(p.element, p.item.ref())
 	}

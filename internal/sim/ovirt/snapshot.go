@@ -9,14 +9,16 @@ import (
 
 const snapshotPermit = "manipulate_vm_snapshots"
 
-// snapshotCollection serves a VM's snapshots. A snapshot has the hidden fields _settings, _nics, _disks (each a
-// disk with its _attachment) and _attached (the ids of all disks that the VM had).
+// snapshotCollection serves a VM's snapshots. A snapshot has the hidden fields _settings, _nics and _disks (each
+// a disk with its _attachment).
 func snapshotCollection() *collection {
 	kept := func(k *kind, path string) func(*call, *object) []*object {
 		return func(_ *call, snapshot *object) []*object {
 			var list []*object
 			for _, d := range snapshot.docs(path) {
-				list = append(list, snapshot.transient(k, d.str("id"), d.clone()))
+				if k != disks || snapshot.engine.find(disks, d.str("id")) != nil {
+					list = append(list, snapshot.transient(k, d.str("id"), d.clone()))
+				}
 			}
 			return list
 		}
@@ -71,14 +73,9 @@ func captureSnapshot(vm *object, images []*object) doc {
 	for i, disk := range images {
 		saved[i] = disk.clone().with(doc{"_attachment": vm.child(diskAttachments, disk.id).doc})
 	}
-	var attached []string
-	for _, disk := range disksOf(vm) {
-		attached = append(attached, disk.id)
-	}
 	return build(doc{
 		"date": now(), "snapshot_type": "regular", "snapshot_status": "locked", "persist_memorystate": false,
 		"_settings": vm.clone().drop(runtimeFields...), "_nics": contents(vm.list(nics)), "_disks": saved,
-		"_attached": attached,
 	})
 }
 
@@ -97,6 +94,7 @@ func addSnapshot(c *call, vm *object) (*object, error) {
 		checkNotInPreview(vm),
 		checkVMStatus(vm, "up", "down", "paused", "powering_up"),
 		conflictIf(vm.has("host") && vm.isTrue("stateless"), "The VM is running as stateless."),
+		conflictIf(vm.isTrue("tpm_enabled") && !c.body.isFalse("persist_memorystate"), "VM has a TPM device attached."),
 	)
 	if err != nil {
 		return nil, err
@@ -172,125 +170,6 @@ func mergeSnapshot(snapshot *object) {
 		}
 	}
 	snapshot.remove()
-}
-
-func previewSnapshot(c *call, vm *object) error {
-	if err := c.require("snapshot.id"); err != nil {
-		return err
-	}
-	snapshot := vm.child(snapshots, c.body.str("snapshot.id"))
-	if snapshot == nil {
-		return badRequest("The Snapshot does not exist.")
-	}
-	return preview(snapshot)
-}
-
-// preview shows a snapshot in place of the VM, keeping what it replaces for an undo.
-func preview(snapshot *object) error {
-	vm := snapshot.parent
-	err := cmp.Or(
-		badRequestIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be previewed."),
-		checkNoSnapshotWork(vm),
-		checkNotInPreview(vm),
-		conflictIf(!vm.is("status", "down"), "At least one of the VMs is not down."),
-	)
-	if err != nil {
-		return err
-	}
-	vm.create(snapshots, captureSnapshot(vm, ownImages(vm)).with(doc{
-		"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok",
-	}))
-	snapshot.update(doc{"snapshot_status": "in_preview"})
-	revertTo(snapshot)
-	return nil
-}
-
-// revertTo restores a VM's settings, NICs and disks from a snapshot. It detaches disks that were added later.
-func revertTo(snapshot *object) {
-	vm := snapshot.parent
-	vm.state.next = nil
-	settings := snapshot.sub("_settings").clone().copyFrom(vm.doc, runtimeFields...)
-	vm.replace(settings.copyFrom(vm.doc, "name", "cluster", "cpu_profile", "template"))
-	keptNICs := snapshot.column("_nics", "id")
-	removeAll(filter(vm.list(nics), func(nic *object) bool { return !slices.Contains(keptNICs, nic.id) }))
-	for _, saved := range snapshot.docs("_nics") {
-		nic := saved.clone()
-		if vm.engine.find(vnicProfiles, nic.str("vnic_profile.id")) == nil {
-			nic.drop("vnic_profile")
-		}
-		if existing := vm.child(nics, nic.str("id")); existing != nil {
-			existing.replace(nic)
-		} else {
-			vm.create(nics, nic)
-		}
-	}
-	for _, disk := range ownImages(vm) {
-		if !slices.Contains(snapshot.strs("_attached"), disk.id) {
-			vm.child(diskAttachments, disk.id).remove()
-		}
-	}
-	for _, saved := range snapshot.docs("_disks") {
-		if disk := vm.engine.find(disks, saved.str("id")); disk != nil {
-			disk.update(saved.only("provisioned_size").with(doc{"image_id": uuid.NewString()}))
-			attachment := vm.child(diskAttachments, disk.id)
-			removeAll(except(attachmentsOf(disk), attachment))
-			if attachment != nil {
-				attachment.replace(saved.sub("_attachment").clone())
-			} else {
-				attach(vm, disk, saved.sub("_attachment").clone())
-			}
-		}
-	}
-}
-
-// findPreview finds the previewed snapshot and the state that it replaced.
-func findPreview(vm *object) (previewed, replaced *object, err error) {
-	previewed = first(having(vm.list(snapshots), "snapshot_status", "in_preview"))
-	replaced = first(having(vm.list(snapshots), "snapshot_type", "preview"))
-	return previewed, replaced, cmp.Or(
-		conflictIf(previewed == nil, "VM is not previewing a Snapshot."),
-		vm.checkCanLock(),
-		checkVMStatus(vm, "down"),
-	)
-}
-
-func undoSnapshot(_ *call, vm *object) error {
-	previewed, replaced, err := findPreview(vm)
-	if err == nil {
-		revertTo(replaced)
-		replaced.remove()
-		previewed.update(doc{"snapshot_status": "ok"})
-	}
-	return err
-}
-
-// commitSnapshot discards the snapshots and the disks that came after the previewed one.
-func commitSnapshot(c *call, vm *object) error {
-	previewed, replaced, err := findPreview(vm)
-	if err = cmp.Or(err, checkNoSnapshotAttached(vm)); err != nil {
-		return err
-	}
-	previewed.update(doc{"snapshot_status": "locked"})
-	release := lockImages(vm, ownImages(vm), lockedBySnapshot)
-	c.background(RestoreSnapshot, vm, func(succeeded bool) {
-		release()
-		previewed.update(doc{"snapshot_status": "in_preview"})
-		if !succeeded {
-			return
-		}
-		previewed.update(doc{"snapshot_status": "ok"})
-		isDetached := func(disk *object) bool { return len(attachmentsOf(disk)) == 0 }
-		removeAll(filter(c.findAll(disks, replaced.docs("_disks")), isDetached))
-		removeAll(filter(vm.list(snapshots), func(other *object) bool { return other.serial > previewed.serial }))
-	})
-	return nil
-}
-
-func restoreSnapshot(c *call, snapshot *object) error {
-	if err := preview(snapshot); err != nil {
-		return err
-	}
-	return commitSnapshot(c, snapshot.parent)
 }
 
 // copiesIn keeps the planned copies whose disks a snapshot has, at the size they had then.

@@ -32,7 +32,9 @@ var (
 	VerifyImage     = Work{"verify the image uploaded to disk", 1032, 1034}
 	CreateSnapshot  = Work{"complete creation of a snapshot of VM", 68, 69}
 	RemoveSnapshot  = Work{"delete a snapshot of VM", 356, 357}
-	RestoreSnapshot = Work{"restore a snapshot of VM", 94, 99}
+	PreviewSnapshot = Work{"preview a snapshot of VM", 71, 99}
+	CommitSnapshot  = Work{"commit the previewed snapshot of VM", 95, 0}
+	UndoSnapshot    = Work{"undo the preview of a snapshot of VM", 651, 0}
 	CreateTemplate  = Work{"complete creation of template", 51, 52}
 	RemoveTemplate  = Work{"remove template", 251, 252}
 	InstallHost     = Work{"install host", 504, 505}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func init() {
@@ -120,6 +122,9 @@ func (r *request) reserveForRestore(kind *guestKind) (g *guest, existed bool, er
 // replaceConfig completes a restore. It discards the guest's snapshots and pending changes.
 func (c *cluster) replaceConfig(g *guest, config values) {
 	defer c.watchDevices(g)()
+	if g.config["lock"] != "create" {
+		c.recordGuest(server.Overwritten, g)
+	}
 	for _, id := range g.allVolumeIDs() {
 		if v := c.volume(g.node, id); v != nil && v.owner == g.id {
 			v.snapshots = nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // requestRollback starts the rollback task. With the start parameter, a separate task then starts the guest,
@@ -57,7 +59,9 @@ func (t *task) rollBack(g *guest, name string) error {
 		}
 		state := v.snapshots[v.snapshotIndex(name)]
 		v.data, v.size = state.data, state.size
+		v.record(server.Overwritten)
 	}
+	t.recordGuest(server.Overwritten, g)
 	g.restoreConfig(snapshot)
 	g.config["parent"] = name
 	if snapshot.has("vmstate") {

@@ -10,13 +10,15 @@ type EventKind string
 
 // The kinds of event. A reboot is a Stopped and a Started.
 const (
-	Created    EventKind = "created"
-	Deleted    EventKind = "deleted"
-	Detached   EventKind = "detached"
-	Moved      EventKind = "moved"
-	Stopped    EventKind = "stopped"
-	PoweredOff EventKind = "powered off"
-	Started    EventKind = "started"
+	Created  EventKind = "created"
+	Deleted  EventKind = "deleted"
+	Detached EventKind = "detached"
+	Moved    EventKind = "moved"
+	// Overwritten is a guest's settings or a disk's data going back to a snapshot or a backup.
+	Overwritten EventKind = "overwritten"
+	Stopped     EventKind = "stopped"
+	PoweredOff  EventKind = "powered off"
+	Started     EventKind = "started"
 )
 
 // Event is one such action, recorded where the simulator's state changes, whichever request led to it.
