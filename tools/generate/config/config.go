@@ -27,6 +27,8 @@ type Engine struct {
 	Ignore   []string `yaml:"ignore"`
 	Computed []string `yaml:"computed"`
 
+	Adopt Adopt `yaml:"adopt"`
+
 	Resources   map[string]*Entry `yaml:"resources"`
 	DataSources map[string]*Entry `yaml:"data_sources"`
 }

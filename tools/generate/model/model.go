@@ -20,6 +20,8 @@ type Provider struct {
 	Name     string
 	Versions []string
 	Types    []*Type
+	// Adoptions holds what adopt knows of each resource, by its full name.
+	Adoptions map[string]generic.Adoption
 	// Undescribed lists the attributes that only have a fallback description.
 	Undescribed []string
 }
@@ -79,6 +81,9 @@ func Load(root, engine string) (*Provider, error) {
 	}
 	p, err := Build(engine, engines[engine], doc)
 	if err != nil {
+		return nil, err
+	}
+	if p.Adoptions, err = p.adoptions(engines[engine].Adopt); err != nil {
 		return nil, err
 	}
 	return p, p.describe(root)

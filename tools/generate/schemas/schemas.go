@@ -90,7 +90,7 @@ func fileName(t *model.Type) string {
 	return t.Key + "_resource_gen.go"
 }
 
-// writeCatalog writes the list of types, and removes the files of types that no longer exist.
+// writeCatalog writes the lists of types, and removes the files of types that no longer exist.
 func writeCatalog(out string, p *model.Provider) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
@@ -110,7 +110,13 @@ func writeCatalog(out string, p *model.Provider) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(out, "catalog_gen.go"), source, 0o644)
+	if err := os.WriteFile(filepath.Join(out, "catalog_gen.go"), source, 0o644); err != nil {
+		return err
+	}
+	if source, err = adoptions(p); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(out, "adoptions_gen.go"), source, 0o644)
 }
 
 func writeJSON[T any](path string, value T) error {
