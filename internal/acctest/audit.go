@@ -38,12 +38,41 @@ func (w *Workspace) audited(r *run, args []string) (string, error) {
 	start := len(w.Provider.Simulator.Events.All())
 	output, err := w.execute(r)
 	// Work that a failed apply started may finish during the next apply.
-	w.Provider.audit(w.T, start, slices.Concat(r.plannedEffects(), w.unfinished))
+	effects := slices.Concat(r.plannedEffects(), w.unfinished)
+	w.Provider.audit(w.T, start, slices.Concat(effects, w.leftoversOfRebuild(effects)))
+	w.noteLeftovers(start, effects, err)
 	w.unfinished = nil
 	if err != nil && !r.wasDisrupted() {
 		w.unfinished = r.plannedEffects()
 	}
 	return output, err
+}
+
+// Announce lets the next apply have effects that no resource plans, such as those of an action.
+func (w *Workspace) Announce(effects ...effect.Effect) {
+	w.unfinished = append(w.unfinished, effects...)
+}
+
+// noteLeftovers remembers what a failed rebuild has created, until an apply succeeds.
+func (w *Workspace) noteLeftovers(start int, effects effect.List, err error) {
+	switch {
+	case err == nil:
+		w.leftovers = nil
+	case len(effects.OfKind(effect.Rebuild)) > 0:
+		for _, event := range w.Provider.Simulator.Events.ByClientsSince(start) {
+			if event.Kind == server.Created {
+				w.leftovers = append(w.leftovers, effect.Effect{Kind: effect.Delete, ID: event.ID})
+			}
+		}
+	}
+}
+
+// leftoversOfRebuild lets a rebuild or a rollback discard what an unfinished rebuild has prepared.
+func (w *Workspace) leftoversOfRebuild(effects effect.List) effect.List {
+	if len(effects.OfKind(effect.Rebuild)) == 0 && len(effects.OfKind(effect.Rollback)) == 0 {
+		return nil
+	}
+	return w.leftovers
 }
 
 // auditedServers returns a factory for terraform-plugin-testing, which calls it once for each
@@ -60,8 +89,7 @@ func (p Provider) auditedServers(t testing.TB) func() tfprotov6.ProviderServer {
 	t.Cleanup(finish)
 	return func() tfprotov6.ProviderServer {
 		finish()
-		served := NewCrossCheck(p.Server())
-		return &observer{ProviderServer: served, running: &running, schemas: served.schemas}
+		return newObserver(NewCrossCheck(p.Server()), &running)
 	}
 }
 
@@ -69,7 +97,7 @@ func (p Provider) auditedServers(t testing.TB) func() tfprotov6.ProviderServer {
 // events from the index start onwards.
 func (p Provider) audit(t testing.TB, start int, effects effect.List) {
 	t.Helper()
-	for _, event := range unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
+	for _, event := range Unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
 		t.Errorf("audit: %s %s was %s, which the plan did not announce; it has %s",
 			event.Object, event.ID, event.Kind, describeEffects(effects))
 	}
@@ -109,9 +137,9 @@ func (w *Workspace) savedPlan() *tfjson.Plan {
 	return &plan
 }
 
-// unannounced returns the events of one apply that none of its effects covers. An apply may do
+// Unannounced returns the events of one apply that none of its effects covers. An apply may do
 // anything to an object that it has created itself.
-func unannounced(events []server.Event, effects effect.List) []server.Event {
+func Unannounced(events []server.Event, effects effect.List) []server.Event {
 	var found []server.Event
 	made := map[string]bool{}
 	for _, event := range events {
@@ -131,6 +159,11 @@ func announced(event server.Event, effects effect.List) bool {
 	isDisk := event.Object == "disk"
 	// A disk needs an effect of its own. The deletion of a guest covers its other parts.
 	if !isDisk && event.Object != "guest" && effects.Permits(effect.Delete, event.Guest) {
+		return true
+	}
+	// A rebuild swaps the guest's boot disk, and a rollback swaps it back. Neither may delete a disk unannounced.
+	swapsDisks := effects.Permits(effect.Rebuild, event.Guest) || effects.Permits(effect.Rollback, event.Guest)
+	if isDisk && swapsDisks && (event.Kind == server.Detached || event.Kind == server.Moved) {
 		return true
 	}
 	switch event.Kind {

@@ -18,12 +18,22 @@ import (
 // expire the calls that can reach the engine, and it collects the effects of each change that is applied.
 type observer struct {
 	tfprotov6.ProviderServer
+	tfprotov6.ActionServer
+	tfprotov6.ListResourceServer
 	running *atomic.Pointer[run]
 	schemas func() (*tfprotov6.GetProviderSchemaResponse, error)
 
 	// Each call in progress holds a read lock.
 	calls  sync.RWMutex
 	closed bool
+}
+
+func newObserver(served *CrossCheck, running *atomic.Pointer[run]) *observer {
+	o := &observer{ProviderServer: served, running: running, schemas: served.schemas}
+	// These calls are not part of ProviderServer, so they go past the cross-check.
+	o.ActionServer, _ = served.ProviderServer.(tfprotov6.ActionServer)
+	o.ListResourceServer, _ = served.ProviderServer.(tfprotov6.ListResourceServer)
+	return o
 }
 
 // close waits for the calls in progress, and refuses all later ones.

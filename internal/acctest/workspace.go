@@ -36,6 +36,8 @@ type Workspace struct {
 	running atomic.Pointer[run]
 	// unfinished has the effects of the last apply, if it failed.
 	unfinished effect.List
+	// leftovers has a deletion for each object that failed rebuilds have created.
+	leftovers effect.List
 }
 
 // New makes an empty workspace that requires the provider.
@@ -52,7 +54,7 @@ func New(t testing.TB, p Provider) *Workspace {
 func (w *Workspace) startProvider() {
 	w.T.Helper()
 	w.server = NewCrossCheck(w.Provider.Server())
-	w.observer = &observer{ProviderServer: w.server, running: &w.running, schemas: w.server.schemas}
+	w.observer = newObserver(w.server, &w.running)
 	w.attach = w.Provider.attach(w.T, w.observer)
 }
 
