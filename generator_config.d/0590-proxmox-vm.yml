@@ -10,7 +10,8 @@
       members: listed
       include: [allow_ksm, hotplug, kvm, localtime, migrate_downtime, migrate_speed, shares, vmstatestorage]
       attributes:
-        node_name: {by_hand: true, required: true}
+        node_name: {by_hand: true, inherit: true}
+        node_names: {local: true, type: set(string)}
         vm_id: {by_hand: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
         name: {default: ""}
         description: {default: ""}
@@ -95,10 +96,14 @@
         audio_device.driver: {default: spice}
         audio_device.enabled: {by_hand: true, type: bool, default: true}
 
-        cdrom: {block: one, wire: "ide[n]"}
+        cdrom: {block: list, wire: "ide[n]"}
         cdrom.file_id: {wire: file, default: ""}
         cdrom.interface: {by_hand: true, default: ide3, pattern: "^(ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
         cdrom.enabled: {local: true, type: bool, default: false, deprecated: 'It has no effect. For an empty drive, set file_id = "none".'}
+
+        restore: {block: one, by_hand: true}
+        restore.backup_file_id: {required: true, replace: true}
+        restore.datastore_id: {default: ""}
 
         clone: {block: one, by_hand: true}
         clone.vm_id: {required: true, replace: true, type: int}

@@ -10,7 +10,8 @@
       members: listed
       include: [timezone]
       attributes:
-        node_name: {by_hand: true, required: true}
+        node_name: {by_hand: true, inherit: true}
+        node_names: {local: true, type: set(string)}
         vm_id: {by_hand: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
         description: {default: ""}
         tags: {codec: "list:;", default: []}
@@ -51,6 +52,10 @@
         ip_address: {by_hand: true, computed: true}
         ipv4: {by_hand: true, computed: true, type: map(string)}
         ipv6: {by_hand: true, computed: true, type: map(string)}
+
+        restore: {block: one, by_hand: true}
+        restore.backup_file_id: {required: true, replace: true}
+        restore.datastore_id: {default: ""}
 
         clone: {block: one, by_hand: true}
         clone.vm_id: {required: true, replace: true, type: int}

@@ -649,6 +649,14 @@ func GetNodeTaskStatus(node string, upid string) Request[*GetNodeTaskStatusResul
 	}}
 }
 
+// GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.
+func GetNodeVzdumpExtractconfig(node string, params ...GetNodeVzdumpExtractconfigParams) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/vzdump/extractconfig", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // GetNodeGuest is GET /nodes/{node}/{kind}.
 func GetNodeGuest(node string, kind GuestKind, params ...GetNodeGuestParams) ListRequest[*GetNodeGuestItem] {
 	return ListRequest[*GetNodeGuestItem]{Call{

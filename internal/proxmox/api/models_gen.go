@@ -2275,6 +2275,12 @@ func (m *GetNodeTasksParams) GetVmid() (value int64) {
 	return rest.Value(m.Vmid)
 }
 
+// GetNodeVzdumpExtractconfigParams defines model for GetNodeVzdumpExtractconfigParams.
+type GetNodeVzdumpExtractconfigParams struct {
+	Volume *string     `json:"volume,omitempty"`
+	Extra  wire.Object `json:"-"`
+}
+
 // GetNodesItem defines model for GetNodesItem.
 type GetNodesItem struct {
 	Cpu            *float64    `json:"cpu,omitempty"`

@@ -64,10 +64,11 @@ func Costs() []guest.CostRow {
 		},
 		{Attribute: "idmap", Cost: guest.Offline, Note: "Needs SSH."},
 		{Attribute: "node_name", Cost: guest.Offline, Note: "Migrates the container, with `migrate = true`."},
+		{Attribute: "node_names", Cost: guest.Offline, Note: "Migrates a container that is outside the set."},
 		{Attribute: "pool_id", Cost: guest.Live},
 		{Attribute: "template", Cost: guest.Live, Note: "Shuts the container down for good."},
 	}...)
-	for _, attribute := range []string{"clone.vm_id", "clone.full", templateAttribute, "vm_id"} {
+	for _, attribute := range []string{"clone.vm_id", "clone.full", "restore.backup_file_id", templateAttribute, "vm_id"} {
 		rows = append(rows, guest.CostRow{
 			Attribute: attribute, Cost: guest.Replace, Note: "Fails the plan if a mount point's data would be lost.",
 		})

@@ -51,7 +51,7 @@ func publicKeys(values tfvalue.Object) string {
 	return lines.String()
 }
 
-// inspectClone reads a new clone, and fills in the slots that the plan had to leave unknown.
+// inspectClone reads a new clone or restored container, and fills in the slots that the plan had to leave unknown.
 func inspectClone(ctx context.Context, m *driver.Machine, desired driver.Desired) error {
 	current, err := m.ReadGuest(ctx)
 	if err != nil {
@@ -87,17 +87,17 @@ func completeOrigin(p *driver.Plan) {
 // diffOrigin checks the attributes that can be set only when the container is created.
 func diffOrigin(cs *driver.ChangeSet) {
 	if cs.Prior == nil {
-		if cs.IsNew() && !driver.IsClone(cs.Values) && tfvalue.Empty(cs.Values["operating_system"]) {
+		if cs.IsNew() && !driver.IsCopy(cs.Values) && tfvalue.Empty(cs.Values["operating_system"]) {
 			cs.Refuse("Nothing to make "+cs.Name+" from",
-				"Write an operating_system block with template_file_id, or a clone block.")
+				"Write an operating_system block with template_file_id, a clone block or a restore block.")
 		}
 		if err := sshkey.Check(cs.Values.Strings(accountAttribute + ".keys")...); err != nil && cs.IsNew() {
 			cs.Refuse("Invalid "+accountAttribute+".keys of "+cs.Name, err.Error()+".")
 		}
-		if driver.IsClone(cs.Values) && cs.Values.Object(accountAttribute) != nil {
+		if driver.IsCopy(cs.Values) && cs.Values.Object(accountAttribute) != nil {
 			cs.Notice(cs.Name+" keeps the root account of its source",
 				"Proxmox VE sets a password and keys only as it unpacks a template, so "+
-					accountAttribute+" has no effect on a clone.")
+					accountAttribute+" has no effect on a clone or a restored container.")
 		}
 		return
 	}

@@ -5,6 +5,7 @@ package container
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -39,7 +40,7 @@ func (containerType) Timeouts(values tfvalue.Object) driver.Timeouts {
 		Create: driver.Seconds(values, "timeout_create"),
 		Write:  update, Move: update, Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown,
 	}
-	if driver.IsClone(values) {
+	if driver.IsCopy(values) {
 		timeouts.Create = driver.Seconds(values, "timeout_clone")
 	}
 	return timeouts
@@ -63,12 +64,25 @@ func (containerType) Diff(cs *driver.ChangeSet) {
 }
 
 func (containerType) Check(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
-	if cs.IsNew() && !driver.IsClone(cs.Values) {
+	if cs.IsNew() && !driver.IsCopy(cs.Values) {
 		m.CheckFile(ctx, cs, templateAttribute, cs.Values.String(templateAttribute), true)
+	}
+	for _, slot := range cs.Current.Keys(holdsVolume) {
+		bound := isPath(volumeIn(cs.Current, slot)) && !driver.ParseBool(cs.Current.Text(slot, "shared"))
+		if cs.Migrates() && bound && !cs.Changes(slot) {
+			cs.RefuseMigration(fmt.Sprintf(
+				"%s is a path of node %q. If every node has the same files there, set shared = true in its block.", slot, m.Node))
+		}
 	}
 }
 
 func (containerType) Create(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) error {
+	if driver.IsRestore(cs.Values) {
+		if _, err := m.Restore(ctx); err != nil {
+			return err
+		}
+		return inspectClone(ctx, m, cs.Desired)
+	}
 	if driver.IsClone(cs.Values) {
 		if err := m.Clone(ctx, nil); err != nil {
 			return err

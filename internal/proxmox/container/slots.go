@@ -31,7 +31,7 @@ var deviceNamings = []deviceNaming{
 func bindPlan(p *driver.Plan) tfvalue.Object {
 	b := binder{
 		ChangeSet:      &driver.ChangeSet{Desired: p.Desired, Current: p.Current},
-		devicesUnknown: p.Prior == nil && driver.IsClone(p.Config),
+		devicesUnknown: p.Prior == nil && driver.IsCopy(p.Config),
 		needsSlot:      tfvalue.Null,
 	}
 	return b.bind(p.Config)

@@ -15,18 +15,10 @@ import (
 
 // The cluster refuses to migrate a VM that has a local volume of another owner. So a VM's standalone disks are
 // carried along separately: they are detached, migrated in the holder VM (see holder.go), and attached again
-// on the other node under the same names.
+// on the other node under the same names. All of this holds for containers too.
 
 // ErrDetached means that a VM's standalone disks stay detached until their next apply. The VM must not be started.
 var ErrDetached = errors.New("the VM lacks its standalone disks until the next apply")
-
-// Guest is a VM and the node that it is on.
-type Guest struct {
-	ID   int64
-	Node string
-}
-
-func (g Guest) vm() engine.Guest { return engine.Guest{ID: g.ID, Kind: engine.QEMU, Node: g.Node} }
 
 // Carried returns those of a VM's volumes that are standalone disks on local storage.
 func Carried(ctx context.Context, c *engine.Client, node string, volumes []string) ([]string, error) {
@@ -59,7 +51,7 @@ func CarryEffects(volumes []string) effect.List {
 	var effects effect.List
 	for _, volume := range volumes {
 		for _, kind := range []effect.Kind{effect.Detach, effect.Migrate} {
-			carried := effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"}
+			carried := effect.Effect{Kind: kind, ID: volume, Name: "standalone disk"}
 			effects = append(effects, carried)
 		}
 	}
@@ -67,8 +59,10 @@ func CarryEffects(volumes []string) effect.List {
 }
 
 // carriedUses returns the VM's volumes that must be taken along, and its uses of them.
-func carriedUses(ctx context.Context, c *engine.Client, guest Guest) ([]string, []engine.VolumeUse, error) {
-	uses, err := c.GuestVolumes(ctx, guest.vm())
+func carriedUses(
+	ctx context.Context, c *engine.Client, guest engine.Guest,
+) ([]string, []engine.VolumeUse, error) {
+	uses, err := c.GuestVolumes(ctx, guest)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +76,7 @@ func carriedUses(ctx context.Context, c *engine.Client, guest Guest) ([]string, 
 }
 
 // CheckCarry fails if a VM has standalone disks that cannot be taken to the target node safely.
-func CheckCarry(ctx context.Context, c *engine.Client, guest Guest, target string) error {
+func CheckCarry(ctx context.Context, c *engine.Client, guest engine.Guest, target string) error {
 	volumes, _, err := carriedUses(ctx, c, guest)
 	if err != nil || len(volumes) == 0 {
 		return err
@@ -94,8 +88,8 @@ func CheckCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 	return nil
 }
 
-func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target string, volumes []string) error {
-	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.vm().Ref()))
+func checkCarry(ctx context.Context, c *engine.Client, guest engine.Guest, target string, volumes []string) error {
+	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.Ref()))
 	if err != nil {
 		return err
 	}
@@ -130,14 +124,14 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 			return fmt.Errorf("%s has the disk too. Remove it there first", use)
 		}
 	}
-	return cmp.Or(err, checkUses(ctx, c, uses))
+	return cmp.Or(err, checkUses(ctx, c, uses, guest.Kind))
 }
 
 // Carry calls migrate, which moves a VM to the target node, and carries the VM's standalone disks along. A VM
 // that has such disks must be stopped. After an error the disks are attached again, unless the error is
 // [ErrDetached].
 func Carry(
-	ctx context.Context, c *engine.Client, guest Guest, target string, migrate func(context.Context) error,
+	ctx context.Context, c *engine.Client, guest engine.Guest, target string, migrate func(context.Context) error,
 ) error {
 	if guest.Node == target {
 		return migrate(ctx)
@@ -162,10 +156,8 @@ func Carry(
 		return err
 	}
 	_, err = withHolder(ctx, c, j, func(h *holder) error {
-		for _, use := range uses {
-			if err := removeFromSlot(ctx, c, guest.ID, use.Slot, use.Volume); err != nil {
-				return err
-			}
+		if err := detachAll(ctx, c, guest, uses); err != nil {
+			return err
 		}
 		if err := h.migrate(ctx, target, ""); err != nil {
 			return err
@@ -178,9 +170,29 @@ func Carry(
 	return err
 }
 
+// detachAll removes volumes from their slots. Unlike a VM, a container then lists them as unused, which would
+// still stop its migration. Removing such an entry does not delete a volume of another owner.
+func detachAll(ctx context.Context, c *engine.Client, guest engine.Guest, uses []engine.VolumeUse) error {
+	for _, use := range uses {
+		if err := removeFromSlot(ctx, c, guest.ID, use.Slot, use.Volume); err != nil {
+			return err
+		}
+	}
+	if guest.Kind != engine.LXC {
+		return nil
+	}
+	left, err := c.GuestVolumes(ctx, guest)
+	for _, entry := range left {
+		if slices.ContainsFunc(uses, func(u engine.VolumeUse) bool { return u.Volume == entry.Volume }) {
+			err = cmp.Or(err, removeFromSlot(ctx, c, guest.ID, entry.Slot, entry.Volume))
+		}
+	}
+	return err
+}
+
 // carryJournal checks that the VM may be migrated and is stopped, and returns the journal for its disks.
 func carryJournal(
-	ctx context.Context, c *engine.Client, guest Guest, volumes []string, uses []engine.VolumeUse,
+	ctx context.Context, c *engine.Client, guest engine.Guest, volumes []string, uses []engine.VolumeUse,
 ) (journal, error) {
 	j := journal{Node: guest.Node}
 	// Only the VM's migration is checked, not each disk. This apply may have attached a disk again after an
@@ -192,7 +204,7 @@ func carryJournal(
 		own := slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Volume != volume })
 		j.Disks = append(j.Disks, journalDisk{volume, slotsOf(own)})
 	}
-	status, err := c.LiveStatus(ctx, engine.QEMU, guest.Node, guest.ID)
+	status, err := c.LiveStatus(ctx, guest.Kind, guest.Node, guest.ID)
 	if err != nil {
 		return j, err
 	}
@@ -200,7 +212,7 @@ func carryJournal(
 		return j, fmt.Errorf("the VM must be shut down to take disk %s along, "+
 			"which the plan did not announce; plan again", volumes[0])
 	}
-	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.vm().Ref()))
+	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.Ref()))
 	j.Boot = config.GetBoot()
 	return j, err
 }

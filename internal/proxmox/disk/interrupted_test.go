@@ -105,7 +105,8 @@ func TestCarryLeavesTheDiskWithItsVM(t *testing.T) {
 	ctx := effect.Allow(t.Context(), effect.Effect{Kind: effect.Migrate, ID: "100"})
 	refused := errors.New("the migration failed")
 	for _, outcome := range []error{refused, nil} {
-		err := disk.Carry(ctx, e.Connect(), disk.Guest{ID: 100, Node: "pve"}, "pve2", func(context.Context) error {
+		guest := engine.Guest{ID: 100, Kind: engine.QEMU, Node: "pve"}
+		err := disk.Carry(ctx, e.Connect(), guest, "pve2", func(context.Context) error {
 			if outcome == nil {
 				e.Send(http.MethodPost, "/nodes/pve/qemu/100/migrate", wire.Object{"target": "pve2"})
 			}

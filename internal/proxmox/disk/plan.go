@@ -151,10 +151,11 @@ func planMove(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 }
 
-// warnOfStaying warns that an attached disk moves to the configured node only together with its VM.
+// warnOfStaying warns that an attached disk moves to the configured node only together with its VM. It is silent
+// if node_name is as it was, since the VM has then taken the disk to another node.
 func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 	node := m.Planned.String("node_name")
-	if c == nil || node == "" {
+	if c == nil || node == "" || node == m.Prior.String("node_name") {
 		return
 	}
 	if storage, _, _ := findStorage(ctx, c, node, m.Planned.String("datastore_id")); storage.Shared {

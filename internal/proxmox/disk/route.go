@@ -95,14 +95,15 @@ func checkReach(ctx context.Context, c *engine.Client, uses []engine.VolumeUse, 
 	return nil
 }
 
-// checkUses fails if the volume has a use that could not be switched to the moved volume.
-func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) error {
+// checkUses fails if the volume has a use that could not be switched to the moved volume. Only guests of
+// one kind can be.
+func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse, kind engine.Kind) error {
 	for _, use := range uses {
 		switch {
 		case use.Snapshot != "":
 			return fmt.Errorf("%s has the disk, and could not be rolled back after the move. "+
 				"Delete that snapshot first", use)
-		case use.Guest.Kind != engine.QEMU || use.Guest.Template:
+		case use.Guest.Kind != kind || use.Guest.Template:
 			return fmt.Errorf("%s has the disk, and is not a VM that can be given the moved one. "+
 				"Remove it there first", use)
 		case use.Pending:
@@ -157,5 +158,5 @@ func planCheckedRoute(ctx context.Context, c *engine.Client, from *observation, 
 	if uses, err = usesOf(ctx, c, from.location, true); err != nil {
 		return nil, err
 	}
-	return steps, checkUses(ctx, c, uses)
+	return steps, checkUses(ctx, c, uses, engine.QEMU)
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ var errHibernated = errors.New("it is hibernated, and Proxmox VE takes no change
 
 // Steps implements [guest.Applier]. It diffs against the guest that the plan saw, so that apply runs the steps
 // that were planned. Each step writes only what it changes, which preserves later changes by others.
-func (m *Machine) Steps(context.Context) (guest.Steps[*Machine], error) {
+func (m *Machine) Steps(ctx context.Context) (guest.Steps[*Machine], error) {
 	if m.input.Prior == nil {
 		return m.createSteps()
 	}
@@ -54,6 +55,12 @@ func (m *Machine) Steps(context.Context) (guest.Steps[*Machine], error) {
 	}
 	if m.power == Hibernated && len(cs.Edits()) > 0 && !m.Values.Bool("started") {
 		return nil, errHibernated
+	}
+	if cs.needsNode() {
+		var err error
+		if cs.chosenNode, err = m.chooseNode(ctx, cs); err != nil {
+			return nil, err
+		}
 	}
 	m.changes = cs
 	return cs.Steps(), m.checkRequirements(cs)
@@ -147,7 +154,7 @@ func (m *Machine) stateAfterSuccess(ctx context.Context, current *Guest) guest.R
 	planned := m.Values
 	current.Pool = planned.String("pool_id")
 	private.Applied = current.Settings
-	private.DeclaredNode = planned.String("node_name")
+	private.DeclaredNode = cmp.Or(planned.String("node_name"), current.Node)
 	private.Confirmed = true
 	private.Unfinished = false
 	private.FailedCreate = nil

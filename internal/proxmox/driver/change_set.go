@@ -86,6 +86,9 @@ type ChangeSet struct {
 	unknownBlocks map[string]string
 	// unknownVolume names an unknown attribute that could select any volume.
 	unknownVolume string
+	// chosenNode is the node that apply has chosen from node_names. trialNode is set in a copy of the change
+	// set that only collects the reasons against a node.
+	chosenNode, trialNode string
 }
 
 func newChangeSet(current *Guest, desired Desired) *ChangeSet {
@@ -197,7 +200,7 @@ func (cs *ChangeSet) Refuse(summary, detail string) {
 // RefuseEdit fails the plan if isEdit says that the user changed the configuration, or if the guest is new.
 // Otherwise it only warns, because an error about drift would also block destroy.
 func (cs *ChangeSet) RefuseEdit(isEdit bool, summary, detail string) {
-	if isEdit || cs.Prior == nil {
+	if isEdit || cs.Prior == nil || cs.trialNode != "" {
 		cs.Refuse(summary, detail)
 	} else {
 		cs.Notice(summary, detail)
@@ -256,10 +259,8 @@ func (cs *ChangeSet) checkEdit(edit *Edit) {
 // mayRestart lists the unknown attributes that could call for a restart.
 func (cs *ChangeSet) mayRestart() []string {
 	attributes := slices.Clone(cs.restartUnknowns)
-	for _, name := range []string{"node_name", "migrate"} {
-		if cs.Migrates() && cs.migrationCost().NeedsRestart() && cs.Values.Unknown(name) {
-			attributes = append(attributes, name)
-		}
+	if cs.Migrates() && cs.migrationCost().NeedsRestart() {
+		attributes = append(attributes, cs.migrationUnknowns()...)
 	}
 	for _, edit := range cs.edits {
 		attributes = append(attributes, edit.mayRestart(cs.Current.Live())...)

@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,12 +35,13 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], cs 
 	warned := len(cs.Steps().Notices())
 	if m.input.Configured {
 		m.reportRequirements(cs)
-		if m.Client.Getenv(engine.SkipPlanChecksVariable) == "" && cs.Values.Known("node_name") {
-			m.checkVolumes(ctx, cs)
-			m.checkBridges(ctx, cs)
-			m.checkMigration(ctx, plan, cs)
-			m.checkClone(ctx, cs)
-			m.guestType.Check(ctx, m, cs)
+		if m.Client.Getenv(engine.SkipPlanChecksVariable) == "" {
+			if cs.Values.Known(nodeSetAttribute) {
+				m.checkNodeSet(ctx, cs)
+			}
+			if cs.Values.Known("node_name") {
+				m.checkOnNode(ctx, cs)
+			}
 		}
 		m.announceHAManager(ctx, plan, cs)
 	}
@@ -48,6 +51,22 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], cs 
 	for _, refusal := range cs.Refusals {
 		diags.AddError(refusal.Summary, refusal.Detail)
 	}
+}
+
+// checkOnNode makes the checks that depend on the guest's node.
+func (m *Machine) checkOnNode(ctx context.Context, cs *ChangeSet) {
+	m.checkVolumes(ctx, cs)
+	m.checkBridges(ctx, cs)
+	m.checkMigration(ctx, cs)
+	m.checkClone(ctx, cs)
+	m.checkRestore(ctx, cs)
+	m.guestType.Check(ctx, m, cs)
+}
+
+// IsPlanned reports whether this run has yet to create an object that the guest refers to. That holds only in a
+// plan, because core applies a guest after its dependencies.
+func (m *Machine) IsPlanned(name string) bool {
+	return m.input.Planned == nil && m.Client.IsPlanned(name)
 }
 
 func (m *Machine) reportRequirements(cs *ChangeSet) {
@@ -73,10 +92,10 @@ func (cs *ChangeSet) refuseStandaloneMoves() {
 	}
 }
 
-// node returns the node on which the guest will be.
-func (cs *ChangeSet) node() string {
+// Node returns the node on which the guest will be, or "" while that is unknown.
+func (cs *ChangeSet) Node() string {
 	if cs.IsNew() || cs.Migrates() {
-		return cs.Values.String("node_name")
+		return cmp.Or(cs.trialNode, cs.chosenNode, cs.Values.String("node_name"))
 	}
 	return cs.Current.Node
 }
@@ -84,7 +103,7 @@ func (cs *ChangeSet) node() string {
 func (m *Machine) checkVolumes(ctx context.Context, cs *ChangeSet) {
 	for _, v := range cs.volumes {
 		// A clone's block may describe an inherited disk, in which case it does not choose a storage.
-		inherited := cs.IsNew() && IsClone(cs.Values) && !v.StorageDeclared
+		inherited := cs.IsNew() && IsCopy(cs.Values) && !v.StorageDeclared
 		needsStorage := v.Desired == "" || v.Moves
 		unknown := v.Storage == "" || v.MayMove || v.UnknownVolume != ""
 		if inherited || !needsStorage || unknown {
@@ -105,9 +124,9 @@ func (m *Machine) checkVolumes(ctx context.Context, cs *ChangeSet) {
 // CheckStorage refuses a storage that cannot take the guest's volumes. It returns the storage if it can.
 func (m *Machine) CheckStorage(ctx context.Context, cs *ChangeSet, attribute, id string, isEdit bool) *engine.Storage {
 	content := m.layout.Volumes.Content
-	storage, all, err := m.Client.FindStorage(ctx, cs.node(), id)
+	storage, all, err := m.Client.FindStorage(ctx, cs.Node(), id)
 	switch {
-	case err != nil || len(all) == 0 || m.Client.IsPlanned(id):
+	case err != nil || len(all) == 0 || m.IsPlanned(id):
 		// A login that sees no storage may be granted its privileges during this apply.
 		return nil
 	case storage != nil && storage.Accepts(content):
@@ -121,7 +140,7 @@ func (m *Machine) CheckStorage(ctx context.Context, cs *ChangeSet, attribute, id
 	}
 	problem := fmt.Sprintf("Storage %q is not set up for the content %s.", id, content)
 	if storage == nil {
-		problem = fmt.Sprintf("Node %q has no storage %q, or this login may not use it.", cs.node(), id)
+		problem = fmt.Sprintf("Node %q has no storage %q, or this login may not use it.", cs.Node(), id)
 	}
 	cs.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, cs.Name),
 		problem+" Set "+attribute+" to one that fits: "+listOrNone(fitting)+"."+skipChecksAdvice)
@@ -137,33 +156,35 @@ func listOrNone(items []string) string {
 
 // CheckFile refuses an image or a template that the guest's node does not have.
 func (m *Machine) CheckFile(ctx context.Context, cs *ChangeSet, attribute, id string, isEdit bool) {
+	id = cmp.Or(OVAOf(id), id) // A disk inside an OVA is not listed as a file.
 	storage, content, name := engine.SplitVolume(id)
-	// A disk inside an OVA is not listed as a file.
-	if content == "" || strings.Contains(name, "/") || m.Client.IsPlanned(id) || m.Client.IsPlanned(storage) {
+	if content == "" || content != "backup" && strings.Contains(name, "/") || m.IsPlanned(id) || m.IsPlanned(storage) {
 		return
 	}
-	if found, err := m.Client.HasFile(ctx, cs.node(), id); found || err != nil {
+	found, err := m.Client.HasFile(ctx, cs.Node(), id)
+	lacksStorage := cs.trialNode != "" && errors.Is(err, engine.ErrStorageUnavailable)
+	if found || err != nil && !lacksStorage {
 		return
 	}
 	cs.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, cs.Name), fmt.Sprintf(
 		"Node %q has no %s. A storage that is not shared has other files on each node, so put the file on this node, "+
-			"or on a shared storage.%s", cs.node(), id, skipChecksAdvice))
+			"or on a shared storage.%s", cs.Node(), id, skipChecksAdvice))
 }
 
 // checkBridges refuses a bridge that would keep the guest from starting.
 func (m *Machine) checkBridges(ctx context.Context, cs *ChangeSet) {
 	for _, edit := range cs.Edits() {
 		bridge := edit.Set["bridge"]
-		if !IsNIC(nil, edit.Key) || bridge == "" || edit.bridgeUnknown(cs) || m.Client.IsPlanned(bridge) {
+		if !IsNIC(nil, edit.Key) || bridge == "" || edit.bridgeUnknown(cs) || m.IsPlanned(bridge) {
 			continue
 		}
-		bridges, err := m.Client.Bridges(ctx, cs.node(), bridge)
+		bridges, err := m.Client.Bridges(ctx, cs.Node(), bridge)
 		if err != nil || len(bridges) == 0 || slices.Contains(bridges, bridge) {
 			continue
 		}
 		summary := fmt.Sprintf("Invalid bridge of %s in %s", edit.Key, cs.Name)
 		detail := fmt.Sprintf("Node %q has no bridge or VNet %q, or this login may not use it. "+
-			"Set bridge to one of these: %s.%s", cs.node(), bridge, joinNames(bridges), skipChecksAdvice)
+			"Set bridge to one of these: %s.%s", cs.Node(), bridge, joinNames(bridges), skipChecksAdvice)
 		if cs.Values.Bool("started") && !cs.Values.Bool("template") {
 			cs.RefuseEdit(cs.Applied().Text(edit.Key, "bridge") != bridge, summary, detail)
 		} else {

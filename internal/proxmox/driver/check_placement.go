@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
-	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
@@ -15,19 +15,18 @@ import (
 var linkedVolume = regexp.MustCompile(`^(\d+/)?base(vol)?-[^/]+/`)
 
 // checkMigration refuses a migration that cannot move the guest's volumes.
-func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
+func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 	if !cs.Migrates() {
 		return
 	}
-	node, targets := cs.node(), cs.storageTargets()
+	node, targets := cs.Node(), cs.storageTargets()
 	managed, _ := m.Client.IsHAManaged(ctx, m.ID)
-	online := m.migratesOnline() && plan.Power != guest.Stopped && !cs.migrationCost().NeedsRestart()
-	refuse := func(detail string) {
-		isEdit := node != cs.PrivateState.DeclaredNode
-		cs.RefuseEdit(isEdit, fmt.Sprintf("%s cannot migrate to node_name %q", cs.Name, node), detail)
-	}
+	stops := m.Running() && cs.Values.Known("started") && !cs.Values.Bool("started") || cs.Values.Bool("template")
+	online := m.migratesOnline() && !stops && !cs.migrationCost().NeedsRestart()
+	refuse := cs.RefuseMigration
+	m.checkSnapshotsMigrate(ctx, cs)
 	if len(cs.carried()) > 0 {
-		if err := disk.CheckCarry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node); err != nil {
+		if err := disk.CheckCarry(ctx, m.Client, m.engineGuest(), node); err != nil {
 			refuse(err.Error() + ".")
 		}
 	}
@@ -37,8 +36,9 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 		storage, _, _ := m.Client.FindStorage(ctx, m.Node, from)
 		_, _, name := engine.SplitVolume(volume)
 		switch {
-		case storage == nil || storage.Shared || cs.Removes(slot) || slices.Contains(cs.Current.Carried, volume):
+		case storage == nil || cs.Removes(slot) || slices.Contains(cs.Current.Carried, volume):
 			continue
+		case storage.Shared:
 		case !cs.Current.Owns(volume):
 			refuse(
 				fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
@@ -49,11 +49,13 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 				"template. Move it to another storage first, which makes it a full copy.", slot, from))
 			continue
 		}
-		if kept, _, err := m.Client.FindStorage(ctx, node, from); kept != nil || err != nil || m.Client.IsPlanned(from) {
+		if kept, _, err := m.Client.FindStorage(ctx, node, from); kept != nil || err != nil || m.IsPlanned(from) {
 			continue
 		}
 		problem := "Give all of its volumes there the same storage of that node"
-		if to := targets[from]; to != "" && to != from {
+		if storage.Shared {
+			problem = "Make the storage available on that node"
+		} else if to := targets[from]; to != "" && to != from {
 			direct, _ := m.migratesDirectly(ctx, from, node, to, online)
 			switch {
 			case managed:
@@ -69,12 +71,48 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 	}
 }
 
+// RefuseMigration fails the plan of a migration that the user asked for. It only warns of one that repairs drift.
+func (cs *ChangeSet) RefuseMigration(detail string) {
+	isEdit := cs.Node() != cs.PrivateState.DeclaredNode
+	cs.RefuseEdit(isEdit, fmt.Sprintf("%s cannot migrate to node_name %q", cs.Name, cs.Node()), detail)
+}
+
+// checkSnapshotsMigrate refuses a migration of local volumes whose snapshots cannot go with them.
+func (m *Machine) checkSnapshotsMigrate(ctx context.Context, cs *ChangeSet) {
+	var held []engine.VolumeUse
+	if cs.Current.Has(snapshotParentKey) {
+		held, _ = m.Client.SnapshotVolumes(ctx, m.engineGuest())
+	}
+	if cs.Values.Int("snapshots_before_restart") > 0 && m.Running() && cs.migrationCost().NeedsRestart() {
+		current, _ := m.Client.GuestVolumes(ctx, m.engineGuest())
+		held = slices.Concat(held, slices.DeleteFunc(current, engine.VolumeUse.Unused))
+	}
+	for _, use := range held {
+		storage, _, _ := m.Client.FindStorage(ctx, m.Node, StorageOf(use.Volume))
+		if storage == nil || storage.Shared || strings.Contains(use.Volume, "cloudinit") {
+			continue
+		}
+		travels := storage.Type == "zfspool" || storage.Type == "btrfs" || strings.HasSuffix(use.Volume, ".qcow2")
+		if travels && cs.Current.Owns(use.Volume) {
+			continue
+		}
+		holder, advice := use.String(), "Delete that snapshot first."
+		if use.Snapshot == "" {
+			holder = "the snapshot that snapshots_before_restart takes for the migration's restart"
+			advice = "Set snapshots_before_restart = 0 for this apply."
+		}
+		cs.RefuseMigration(fmt.Sprintf("%s is not on a shared storage, and cannot migrate as part of %s. %s",
+			use.Volume, holder, advice))
+		return
+	}
+}
+
 // checkClone refuses a clone that could be created but not moved to its target node.
 func (m *Machine) checkClone(ctx context.Context, cs *ChangeSet) {
 	if !cs.IsNew() || !cs.Values.Known("clone.vm_id") || !cs.Values["clone"].IsFullyKnown() {
 		return
 	}
-	node := cs.node()
+	node := cs.Node()
 	full := cs.Values.Bool("clone.full")
 	to := cs.Values.String("clone.datastore_id")
 	if full && to != "" {

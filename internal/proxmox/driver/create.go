@@ -25,6 +25,9 @@ func (m *Machine) Create(ctx context.Context) (err error) {
 		return err
 	}
 	cs := Diff(m.guestType, m.layout.NewGuest(0, nil), m.desired(m.Values))
+	if err := m.placeNew(ctx, cs); err != nil {
+		return err
+	}
 	m.PrivateState.FailedCreate = &FailedCreate{}
 	for _, v := range cs.volumes {
 		if v.attaches() {
@@ -59,7 +62,11 @@ func (m *Machine) warnOfSameName(ctx context.Context) {
 	if name == "" || m.Values.Known("vm_id") {
 		return
 	}
-	namesakes, _ := m.Client.GuestsNamed(ctx, m.layout.Kind, m.Node, name) // The create reports what is wrong.
+	var namesakes []engine.Guest
+	for _, node := range slices.Compact(slices.Sorted(slices.Values(append(m.Values.Strings(nodeSetAttribute), m.Node)))) {
+		found, _ := m.Client.GuestsNamed(ctx, m.layout.Kind, node, name) // The create reports what is wrong.
+		namesakes = append(namesakes, found...)
+	}
 	for _, other := range namesakes {
 		summary := fmt.Sprintf("%s %d has the same name as the new %s", m.layout.Noun, other.ID, m.Name)
 		advice := guest.ImportAdvice(m.layout.Type.Name, fmt.Sprintf("%s/%d", other.Node, other.ID))
@@ -76,8 +83,8 @@ func (m *Machine) StartsWhenCreated() bool {
 func (m *Machine) createSteps() (guest.Steps[*Machine], error) {
 	current := m.observed
 	cs := Diff(m.guestType, current, m.desired(m.Values))
-	if len(cs.Refusals) > 0 && IsClone(m.Values) {
-		// The plan could not know what the clone would inherit.
+	if len(cs.Refusals) > 0 && IsCopy(m.Values) {
+		// The plan could not know what the copy would inherit.
 		return nil, fmt.Errorf("%s. %s", cs.Refusals[0].Summary, cs.Refusals[0].Detail)
 	}
 	m.changes = cs
@@ -118,7 +125,7 @@ func reboot(ctx context.Context, m *Machine) error {
 }
 
 func (m *Machine) warnOfInheritedAddresses(cs *ChangeSet) {
-	if !IsClone(m.Values) || m.Values.Bool("template") {
+	if !IsCopy(m.Values) || m.Values.Bool("template") {
 		return
 	}
 	inherited := m.layout.StaticAddresses(cs.Current)
@@ -134,7 +141,9 @@ func (m *Machine) warnOfInheritedAddresses(cs *ChangeSet) {
 
 func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Result, error) {
 	m.Values["vm_id"] = tfvalue.Int(m.ID)
-	identified := tfvalue.Object{"vm_id": m.Values["vm_id"], identityAttribute: m.identity.value()}
+	identified := tfvalue.Object{
+		"vm_id": m.Values["vm_id"], "node_name": m.Values["node_name"], identityAttribute: m.identity.value(),
+	}
 	if m.observed == nil {
 		// The next refresh uses the token to find out whether the guest with this id is ours.
 		return guest.Result{Values: identified}, errors.New("it was not read")
@@ -164,6 +173,9 @@ func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Res
 func (m *Machine) CreateEmpty(ctx context.Context, cs *ChangeSet, extra wire.Object) error {
 	params, err := Params(cs.Current, cs.Edits())
 	if err != nil {
+		return err
+	}
+	if err := m.addWorkingStorage(ctx, params, cs.Edits()); err != nil {
 		return err
 	}
 	maps.Copy(params, extra)

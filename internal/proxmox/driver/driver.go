@@ -22,8 +22,8 @@ import (
 // GuestType is the behaviour that differs between VMs and containers.
 //
 // In addition to the attributes that [guest.Driver] requires, a guest type's schema must have vm_id,
-// guest_identity, node_name, migrate, pool_id, template, started, protection, keep_unmanaged_devices,
-// shutdown_timeout and a clone block. These attributes are optional: reboot, reboot_after_update,
+// guest_identity, node_name, node_names, migrate, pool_id, template, started, protection, keep_unmanaged_devices,
+// shutdown_timeout, and the blocks clone and restore. These attributes are optional: reboot, reboot_after_update,
 // stop_on_destroy, purge_on_destroy and delete_unreferenced_disks_on_destroy.
 type GuestType interface {
 	Layout() *Layout
@@ -39,8 +39,8 @@ type GuestType interface {
 	// Check asks the engine whether the changes can work. It is called only for a plan that changes something.
 	Check(ctx context.Context, m *Machine, cs *ChangeSet)
 
-	// Create creates the guest with [Machine.CreateEmpty] or [Machine.Clone]. The change set is a diff against
-	// an empty guest. Anything that is still missing afterwards is applied as ordinary steps.
+	// Create creates the guest with [Machine.CreateEmpty], [Machine.Clone] or [Machine.Restore]. The change set
+	// is a diff against an empty guest. Anything that is still missing afterwards is applied as ordinary steps.
 	Create(ctx context.Context, m *Machine, cs *ChangeSet) error
 	// Inspect reads anything that is not in the guest's settings, and adds it to current.
 	Inspect(ctx context.Context, m *Machine, current *Guest) error
@@ -123,6 +123,8 @@ func (r driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 				"and after the first character also + - and dots.", tag)
 		}
 	}
+	validateNodes(config, diags)
+	r.guestType.Layout().validateRestore(config, diags)
 	r.guestType.Validate(config, diags)
 }
 
@@ -203,4 +205,8 @@ func (m *Machine) Status() guest.Status {
 func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.PrivateState) }
 
 // Close implements [guest.Session].
-func (m *Machine) Close() {}
+func (m *Machine) Close() {
+	if m.onClose != nil {
+		m.onClose()
+	}
+}

@@ -171,6 +171,9 @@ func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 		if err != nil || len(params) == 0 {
 			return nil, err
 		}
+		if err := m.addWorkingStorage(ctx, params, edits); err != nil {
+			return nil, err
+		}
 		if asTask {
 			return current.withDigest(api.PostNodeQemuConfig(m.Node, m.ID).With(params).Call), nil
 		}

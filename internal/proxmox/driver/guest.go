@@ -56,6 +56,8 @@ type Guest struct {
 	Missing []string `json:"missing,omitempty"`
 	// Carried lists the standalone disks on the node's own storages, which a migration must take along.
 	Carried []string `json:"carried,omitempty"`
+	// HasLocalSnapshot is true if a snapshot of volumes on the node's own storages rules out a live migration.
+	HasLocalSnapshot bool `json:"local_snapshot,omitempty"`
 	// Owners maps a volume to the id of the guest that the engine deletes it with, if the engine was asked.
 	Owners map[string]int64 `json:"owners,omitempty"`
 
@@ -225,6 +227,6 @@ func (g *Guest) StaticAddresses(family string) []string {
 func (g *Guest) clone() *Guest {
 	return &Guest{
 		ID: g.ID, Node: g.Node, Settings: maps.Clone(g.Settings), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
-		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, layout: g.layout,
+		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, HasLocalSnapshot: g.HasLocalSnapshot, layout: g.layout,
 	}
 }

@@ -63,6 +63,8 @@ type Machine struct {
 	managedByHA bool
 	// cleanedUp is the time by which the node should have finished cleaning up after a shutdown.
 	cleanedUp time.Time
+	// onClose, if set, is called when the session ends.
+	onClose func()
 }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }

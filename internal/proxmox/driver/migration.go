@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,9 @@ import (
 // Migrates reports whether the guest will or may move to another node.
 func (cs *ChangeSet) Migrates() bool {
 	allowed := cs.Values.Bool("migrate") || cs.Values.Unknown("migrate")
+	if HasNodeSet(cs.Values) {
+		allowed = !slices.Contains(cs.Values.Strings(nodeSetAttribute), cs.Current.Node)
+	}
 	return !cs.IsNew() && allowed && cs.Values.String("node_name") != cs.Current.Node
 }
 
@@ -28,30 +30,46 @@ func (cs *ChangeSet) migrationSteps() []Step {
 	if !cs.Migrates() {
 		return nil
 	}
-	target := cs.Values.String("node_name")
-	move := cs.guestEffect(effect.Migrate, fmt.Sprintf("to node %q", target))
-	move.Possible = cs.Values.Unknown("node_name") || cs.Values.Unknown("migrate")
-	step := Step{
-		Name: fmt.Sprintf("migrate it to node %q", target), Attributes: []string{"node_name"},
-		Cost: cs.migrationCost(), Effects: effect.List{move},
-		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, cs.storageTargets()) },
+	cause, direction := "node_name", fmt.Sprintf("to node %q", cs.Values.String("node_name"))
+	if HasNodeSet(cs.Values) {
+		cause = nodeSetAttribute
+		direction = fmt.Sprintf("away from node %q, which is not in %s", cs.Current.Node, cause)
 	}
-	// Every VM takes this path, because the plan sees no standalone disk that a killed run left detached.
-	if cs.Current.layout.Kind == engine.QEMU {
-		step.Run = func(ctx context.Context, m *Machine) error {
-			return m.migrateWithDisks(ctx, target, cs.storageTargets())
-		}
-		for _, e := range disk.CarryEffects(cs.carried()) {
-			e.Possible = move.Possible
-			e.Reason = cmp.Or(e.Reason, "node_name")
-			step.Effects = append(step.Effects, e)
-		}
+	move := cs.guestEffect(effect.Migrate, direction)
+	move.Possible = len(cs.migrationUnknowns()) > 0
+	step := Step{
+		Name: fmt.Sprintf("migrate it to node %q", cs.Node()), Attributes: []string{cause},
+		Cost: cs.migrationCost(), Effects: effect.List{move},
+		// Every guest takes this path, because the plan sees no standalone disk that a killed run left detached.
+		Run: func(ctx context.Context, m *Machine) error {
+			return m.migrateWithDisks(ctx, cs.Node(), cs.storageTargets())
+		},
+	}
+	for _, e := range disk.CarryEffects(cs.carried()) {
+		e.Possible = move.Possible
+		e.Reason = cause
+		step.Effects = append(step.Effects, e)
 	}
 	if move.Possible && step.Cost.NeedsRestart() {
 		// The guest may already be on that node. mayRestart reports the possible restart instead.
 		step.Cost = guest.Live
 	}
 	return []Step{step}
+}
+
+// migrationUnknowns lists the unknown attributes that decide whether the guest migrates.
+func (cs *ChangeSet) migrationUnknowns() []string {
+	names := []string{"node_name", "migrate"}
+	if HasNodeSet(cs.Values) {
+		names = []string{nodeSetAttribute}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return cs.Values[name].IsFullyKnown() })
+}
+
+// MigrationStepCost is the cost of a step that must stay next to the migration. If the migration waits for the
+// guest to stop, so must that step.
+func (cs *ChangeSet) MigrationStepCost() guest.Cost {
+	return offlineIf(cs.Migrates() && len(cs.migrationUnknowns()) == 0 && cs.migrationCost().NeedsRestart())
 }
 
 // carried lists the standalone disks that stay attached, and that the engine would not migrate.
@@ -62,13 +80,28 @@ func (cs *ChangeSet) carried() []string {
 }
 
 func (cs *ChangeSet) migrationCost() guest.Cost {
-	return max(cs.MigrationCost, offlineIf(len(cs.carried()) > 0))
+	return max(cs.MigrationCost, offlineIf(len(cs.carried()) > 0 || cs.Current.HasLocalSnapshot))
 }
 
-// migrateWithDisks migrates a stopped VM, and takes its standalone disks along.
+// snapshotParentKey names the snapshot that a guest's present state descends from.
+const snapshotParentKey = "parent"
+
+// hasLocalSnapshot reports whether a VM has a snapshot and a volume on storage that is not shared.
+func (m *Machine) hasLocalSnapshot(ctx context.Context, current *Guest) bool {
+	if m.layout.Kind != engine.QEMU || !current.Has(snapshotParentKey) {
+		return false
+	}
+	return slices.ContainsFunc(current.Keys(m.layout.Volumes.Holds), func(slot string) bool {
+		// If the storage cannot be read, the engine refuses a live migration that it cannot make.
+		storage, _, _ := m.Client.FindStorage(ctx, current.Node, StorageOf(current.volumeIn(slot)))
+		return storage != nil && !storage.Shared
+	})
+}
+
+// migrateWithDisks migrates the guest, and takes its standalone disks along. It must be stopped if it has any.
 func (m *Machine) migrateWithDisks(ctx context.Context, node string, targets map[string]string) error {
 	defer m.Invalidate()
-	err := disk.Carry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node, func(ctx context.Context) error {
+	err := disk.Carry(ctx, m.Client, m.engineGuest(), node, func(ctx context.Context) error {
 		m.Invalidate()
 		return m.migrate(ctx, node, targets)
 	})

@@ -65,9 +65,10 @@ func (m *Machine) resolveOwners(ctx context.Context, current *Guest) {
 	current.live = nil
 	m.owners = owners
 	standalone := slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(volume string) bool {
-		return owners[volume] != engine.DiskOwner || len(current.SlotsOf(volume)) == 0
+		return owners[volume] != engine.DiskOwner || len(slices.DeleteFunc(current.SlotsOf(volume), isUnused)) == 0
 	})
-	if len(standalone) > 0 && m.layout.Kind == engine.QEMU {
+	current.HasLocalSnapshot = m.hasLocalSnapshot(ctx, current)
+	if len(standalone) > 0 {
 		current.Carried, _ = disk.Carried(ctx, m.Client, current.Node, standalone) // The plan's checks ask again.
 	}
 }

@@ -139,6 +139,7 @@ func (m *Machine) planValues() *Plan {
 	}
 	values := planner{current: p.Current, defaultsCount: private.Origin == Created, root: root}
 	p.Values = values.object(m.layout.attributes, at, config, prior)
+	p.planNode()
 	p.Name = m.layout.describe(p.Values)
 	if prior != nil {
 		p.Replaces = p.replacingAttributes()
@@ -154,11 +155,14 @@ func (p *Plan) replacingAttributes() []string {
 	if !tfvalue.Equal(p.Values["vm_id"], p.Prior["vm_id"]) {
 		names = append(names, "vm_id")
 	}
+	if p.restoresAnother() {
+		names = append(names, "restore")
+	}
 	differs := func(name string) bool { return !tfvalue.Equal(p.Values.Get(name), p.Prior.Get(name)) }
 	switch {
 	case !IsClone(p.Values):
 	case !IsClone(p.Prior):
-		if p.PrivateState.Origin == Created && p.PrivateState.Confirmed {
+		if IsRestore(p.Prior) || p.PrivateState.Origin == Created && p.PrivateState.Confirmed {
 			names = append(names, "clone")
 		}
 	case differs("clone.vm_id") || differs("clone.full"):

@@ -12,7 +12,8 @@ import (
 // Origin is where a guest came from.
 type Origin string
 
-// These are the origins. Defaults count as declared only for a guest that was created from scratch.
+// These are the origins. Defaults count as declared only for a guest that was created from scratch. A guest that
+// was restored from a backup counts as cloned.
 const (
 	Created  Origin = "made"
 	Cloned   Origin = "cloned"
@@ -84,7 +85,7 @@ func IsClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]
 
 func newPrivateState(values tfvalue.Object) *PrivateState {
 	private := &PrivateState{Origin: Created, DeclaredNode: values.String("node_name")}
-	if IsClone(values) {
+	if IsCopy(values) {
 		private.Origin = Cloned
 	}
 	return private

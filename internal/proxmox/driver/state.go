@@ -32,7 +32,7 @@ func (l *Layout) state(r reader, prior tfvalue.Object) tfvalue.Object {
 	values["vm_id"] = tfvalue.Int(g.ID)
 	values["pool_id"] = tfvalue.String(g.Pool)
 	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g, slices.Collect(maps.Keys(g.Pending))))
-	if r.importing || prior.Bool("migrate") {
+	if r.importing || prior.Bool("migrate") || HasNodeSet(prior) {
 		values["node_name"] = tfvalue.String(g.Node)
 	}
 	return values

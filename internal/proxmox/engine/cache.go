@@ -25,6 +25,7 @@ type responseCache struct {
 	guestsAtStart     transport.Shared[string, []Guest]
 	volumeIndexes     transport.Shared[string, volumeIndex]
 	attached, planned sync.Map
+	memory            memoryLedger
 	// These are true once the status, or the pool, of some guest has been read without a listing.
 	statusReadAlone, poolReadAlone atomic.Bool
 }

@@ -156,7 +156,8 @@ func describeContainerResource() *generic.Type {
 				{Name: "rate_limit", Type: tftypes.Number, Default: tfvalue.Float(0), Wire: "rate", Kind: attr.Decimal},
 				{Name: "vlan_id", Type: tftypes.Number, Default: tfvalue.Int(0), Wire: "tag", Kind: attr.Integer},
 			}},
-			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, ByHand: true, Path: true},
+			{Name: "node_name", Type: tftypes.String, ByHand: true, Path: true},
+			{Name: "node_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "operating_system", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "template_file_id", Type: tftypes.String, Mode: attr.Required, ByHand: true, Replace: true, NoUpdate: true},
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String("unmanaged"), Wire: "ostype"},
@@ -176,6 +177,10 @@ func describeContainerResource() *generic.Type {
 			{Name: "restart_count", Type: tftypes.Number, Mode: attr.Computed, Kind: attr.Integer, Local: true},
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
+			{Name: "restore", Mode: attr.Clears, Nesting: attr.List, Block: true, One: true, ByHand: true, Fields: attr.Fields{
+				{Name: "backup_file_id", Type: tftypes.String, Mode: attr.Required, ByHand: true, Replace: true, NoUpdate: true},
+				{Name: "datastore_id", Type: tftypes.String, Default: tfvalue.String(""), ByHand: true},
+			}},
 			{Name: "rollback_on_failure", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			{Name: "snapshots_before_restart", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
@@ -260,8 +265,14 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "Whether to migrate the container to `node_name` if it is on another node. A migration restarts the container. Without this, a container that has moved stays where it is, and the plan warns. Defaults to `false`.",
 			},
 			"node_name": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The node that the container should be on. To change it, also set `migrate`, unless the container is already on the new node.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The node that the container should be on. To change it, also set `migrate`, unless the container is already on the new node. With `node_names`, leave it out, and it reports where the container is.",
+			},
+			"node_names": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "The nodes that the container may be on. Set either this or `node_name`. A new container goes to the one with the most free memory that is online and has its storages, template and bridges. A move among them is not drift. A container on any other node is migrated into the set with a restart, without `migrate`; see [Evacuating a node](../guides/evacuating-a-node.md).",
 			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
@@ -1021,7 +1032,23 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "What the container is created from. It is required unless you write a `clone` block. At most one block.",
+				MarkdownDescription: "What the container is created from. It is required unless you write a `clone` or `restore` block. At most one block.",
+			},
+			"restore": schema.ListNestedBlock{
+				NestedObject: schema.NestedBlockObject{
+					Attributes: map[string]schema.Attribute{
+						"backup_file_id": schema.StringAttribute{
+							Required:            true,
+							MarkdownDescription: "The backup, such as `local:backup/vzdump-qemu-100-2026_01_31-02_00_00.vma.zst`. The data source `proxmox_backups` lists them. `timeout_clone` limits the restore. A change replaces the resource.",
+						},
+						"datastore_id": schema.StringAttribute{
+							Optional:            true,
+							Computed:            true,
+							MarkdownDescription: "The storage on which the volumes are restored. `\"\"` uses `disk.datastore_id`, or else the storage that the root volume was on. Defaults to `\"\"`.",
+						},
+					},
+				},
+				MarkdownDescription: "Makes the container from a backup. It gets its own MAC addresses. A mount point that the backup left out comes back empty. This conflicts with `clone`. Removing the block later changes only the state. At most one block.",
 			},
 			"startup": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1068,6 +1095,6 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "Which kind of address an apply waits for after it starts the container. Without this block, it waits for any address, provided that an interface has one configured. If the time runs out, the apply warns and does not fail. At most one block.",
 			},
 		},
-		MarkdownDescription: "A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any restart. If you create the container without `clone`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A clone or an imported container keeps its current value for every attribute that you omit.",
+		MarkdownDescription: "A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any restart. If you create the container without `clone` or `restore`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A cloned, restored or imported container keeps its current value for every attribute that you omit.",
 	}
 }

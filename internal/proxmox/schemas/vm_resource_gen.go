@@ -64,7 +64,7 @@ func describeVMResource() *generic.Type {
 			}},
 			{Name: "bios", Type: tftypes.String, Default: tfvalue.String("seabios"), Wire: "bios"},
 			{Name: "boot_order", Type: tftypes.List{ElementType: tftypes.String}, Wire: "boot.order", Codec: "list:;"},
-			{Name: "cdrom", Wire: "ide[n]", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
+			{Name: "cdrom", Mode: attr.Clears, Wire: "ide[n]", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
 				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 				{Name: "file_id", Type: tftypes.String, Default: tfvalue.String(""), Wire: "file"},
 				{Name: "interface", Type: tftypes.String, Default: tfvalue.String("ide3"), ByHand: true},
@@ -223,7 +223,8 @@ func describeVMResource() *generic.Type {
 				{Name: "vlan_id", Type: tftypes.Number, Default: tfvalue.Int(0), Wire: "tag", Kind: attr.Integer},
 			}},
 			{Name: "network_interface_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, ByHand: true},
-			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, ByHand: true, Path: true},
+			{Name: "node_name", Type: tftypes.String, ByHand: true, Path: true},
+			{Name: "node_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "numa", Mode: attr.Clears, Wire: "numa[n]", Repeated: true, Nesting: attr.List, Block: true, Key: "device", Unordered: true, Fields: attr.Fields{
 				{Name: "cpus", Type: tftypes.String, Mode: attr.Required, Wire: "cpus"},
 				{Name: "device", Type: tftypes.String, Mode: attr.Required, ByHand: true},
@@ -254,6 +255,10 @@ func describeVMResource() *generic.Type {
 			{Name: "restart_count", Type: tftypes.Number, Mode: attr.Computed, Kind: attr.Integer, Local: true},
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
+			{Name: "restore", Mode: attr.Clears, Nesting: attr.List, Block: true, One: true, ByHand: true, Fields: attr.Fields{
+				{Name: "backup_file_id", Type: tftypes.String, Mode: attr.Required, ByHand: true, Replace: true, NoUpdate: true},
+				{Name: "datastore_id", Type: tftypes.String, Default: tfvalue.String(""), ByHand: true},
+			}},
 			{Name: "rng", Wire: "rng0", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "max_bytes", Type: tftypes.Number, Absent: "1024", Wire: "max_bytes", Kind: attr.Integer},
 				{Name: "period", Type: tftypes.Number, Absent: "1000", Wire: "period", Kind: attr.Integer},
@@ -504,8 +509,14 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The name of each interface that the guest agent reports.",
 			},
 			"node_name": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The node that the VM should be on. To change it, also set `migrate`, unless the VM is already on the new node.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The node that the VM should be on. To change it, also set `migrate`, unless the VM is already on the new node. With `node_names`, leave it out, and it reports where the VM is.",
+			},
+			"node_names": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "The nodes that the VM may be on. Set either this or `node_name`. A new VM goes to the one with the most free memory that is online and has its storages, images and bridges. A move among them is not drift. A VM on any other node is migrated into the set, without `migrate`; see [Evacuating a node](../guides/evacuating-a-node.md).",
 			},
 			"on_boot": schema.BoolAttribute{
 				Optional:            true,
@@ -905,7 +916,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A CD drive. At most one block.",
+				MarkdownDescription: "A CD drive. With several, give each its own `interface`. Only the first enters the default boot order.",
 			},
 			"clone": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1098,7 +1109,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"import_from": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Another name for `file_id`. Defaults to `\"\"`.",
+							MarkdownDescription: "Another name for `file_id`. Either may name a disk inside an OVA, such as `local:import/app.ova/disk1.vmdk`. The node unpacks that on a storage of files that takes the content `images`: the OVA's own if it can, or else another. The disk becomes qcow2 where its storage allows, unless `file_format` is set. Defaults to `\"\"`.",
 						},
 						"interface": schema.StringAttribute{
 							Required:            true,
@@ -1730,6 +1741,22 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				},
 				MarkdownDescription: "What the guest runs. At most one block.",
 			},
+			"restore": schema.ListNestedBlock{
+				NestedObject: schema.NestedBlockObject{
+					Attributes: map[string]schema.Attribute{
+						"backup_file_id": schema.StringAttribute{
+							Required:            true,
+							MarkdownDescription: "The backup, such as `local:backup/vzdump-qemu-100-2026_01_31-02_00_00.vma.zst`. The data source `proxmox_backups` lists them. `timeout_clone` limits the restore. A change replaces the resource.",
+						},
+						"datastore_id": schema.StringAttribute{
+							Optional:            true,
+							Computed:            true,
+							MarkdownDescription: "The storage on which the disks are restored. `\"\"` puts each where it was. To move a disk later, set `disk.datastore_id`. Defaults to `\"\"`.",
+						},
+					},
+				},
+				MarkdownDescription: "Makes the VM from a backup. It gets its own MAC addresses and UUID, and not the cloud-init image of its source. This conflicts with `clone`. Removing the block later changes only the state. At most one block.",
+			},
 			"rng": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
 					Attributes: map[string]schema.Attribute{
@@ -2009,6 +2036,6 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "A hardware watchdog. At most one block.",
 			},
 		},
-		MarkdownDescription: "A QEMU virtual machine, with its disks, network devices and cloud-init settings. Changes are made in place, and the plan announces any restart. If you create the VM without `clone`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A clone or an imported VM keeps its current value for every attribute that you omit.",
+		MarkdownDescription: "A QEMU virtual machine, with its disks, network devices and cloud-init settings. Changes are made in place, and the plan announces any restart. If you create the VM without `clone` or `restore`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A cloned, restored or imported VM keeps its current value for every attribute that you omit.",
 	}
 }

@@ -25,7 +25,7 @@ func isBootDisk(g *driver.Guest, slot string) bool {
 func completeBootOrder(p *driver.Plan) {
 	unknownSlots := func(name string) bool { return !slotsKnown(p.Config, name) }
 	switch {
-	case !p.Config.Null("boot_order"), p.Prior == nil && driver.IsClone(p.Values):
+	case !p.Config.Null("boot_order"), p.Prior == nil && driver.IsCopy(p.Values):
 	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, unknownSlots):
 		p.MarkUnknown("boot_order")
 	case p.Prior == nil:

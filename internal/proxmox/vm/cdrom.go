@@ -1,6 +1,9 @@
 package vm
 
 import (
+	"context"
+
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
@@ -22,14 +25,47 @@ func isOptical(g *driver.Guest, key string) bool {
 
 func isCDROM(g *driver.Guest, key string) bool { return isOptical(g, key) && !isMedium(g, key) }
 
-func diffCDROM(cs *driver.ChangeSet) {
-	slot := cs.Values.String("cdrom.interface")
-	if slot == "" || !cs.Changes(slot) {
-		return
+func cdromAt(values tfvalue.Object, slot string) tfvalue.Object {
+	for _, block := range values.Objects("cdrom") {
+		if block.String("interface") == slot {
+			return block
+		}
 	}
+	return nil
+}
+
+func diffCDROM(cs *driver.ChangeSet) {
+	for _, block := range cs.Values.Objects("cdrom") {
+		if slot := block.String("interface"); slot != "" && cs.Changes(slot) {
+			completeCDEdit(cs, slot)
+		}
+	}
+	for _, slot := range cs.Current.Keys(isCDROM) {
+		if cs.Migrates() && cs.Changes(slot) {
+			// The drive is edited only after the migration, which its old image could prevent.
+			cs.Add(driver.Release, driver.Step{
+				Name: "eject the CD in " + slot,
+				Run:  func(ctx context.Context, m *driver.Machine) error { return swapMedium(ctx, m, slot, emptyDrive) },
+			})
+		}
+	}
+}
+
+// checkCDROMs refuses a new image that the node lacks, because the VM would not start.
+func checkCDROMs(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
+	for _, block := range cs.Values.Objects("cdrom") {
+		slot, file := block.String("interface"), block.String("file_id")
+		if file != cdromAt(cs.Prior, slot).String("file_id") && cs.Values.Bool("started") {
+			m.CheckFile(ctx, cs, driver.Label("cdrom", slot)+".file_id", file, file != string(volumeIn(cs.Applied(), slot)))
+		}
+	}
+}
+
+// completeCDEdit adds to a drive's edit what the engine needs besides the image.
+func completeCDEdit(cs *driver.ChangeSet, slot string) {
 	edit := cs.Edit(slot)
 	if file, set := edit.Set["file"]; file == "" && (set || cs.Creates(slot)) {
-		edit.Put("cdrom.file_id", "file", nodeDrive)
+		edit.Put(driver.Label("cdrom", slot)+".file_id", "file", nodeDrive)
 	}
 	if isMedium(cs.Current, slot) {
 		// The cloud-init medium is ejected first, and the resulting empty drive must not be mistaken for this

@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,23 +20,34 @@ func (vmType) Check(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet
 				attribute = "file_id"
 			}
 			m.CheckFile(ctx, cs, disk.label()+"."+attribute, image, image != imageOf(disk.prior))
+			checkWorkingStorage(ctx, m, cs, disk)
 		}
 		if disk.moves && disk.block.Known("datastore_id") {
 			checkLiveMove(ctx, m, cs, disk)
 		}
 	}
-	if file := cs.Values.String("cdrom.file_id"); file != cs.Prior.String("cdrom.file_id") && cs.Values.Bool("started") {
-		slot := cs.Values.String("cdrom.interface")
-		m.CheckFile(ctx, cs, "cdrom.file_id", file, file != string(volumeIn(cs.Applied(), slot)))
-	}
+	checkCDROMs(ctx, m, cs)
+	checkMigration(ctx, m, cs)
 	checkCloudInitStorage(ctx, m, cs)
 	checkISOStorage(ctx, m, cs)
+}
+
+// checkWorkingStorage refuses a disk from an OVA that the node has nowhere to unpack.
+func checkWorkingStorage(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet, disk plannedDisk) {
+	image := imageOf(disk.block)
+	if driver.OVAOf(image) == "" || m.IsPlanned(driver.StorageOf(image)) || m.IsPlanned(disk.storage) {
+		return
+	}
+	if _, err := m.WorkingStorage(ctx, cs.Node(), image); errors.Is(err, driver.ErrNoWorkingStorage) {
+		summary := fmt.Sprintf("%s cannot import %s from an OVA", cs.Name, disk.label())
+		cs.RefuseEdit(image != imageOf(disk.prior), summary, err.Error()+".")
+	}
 }
 
 // checkCloudInitStorage checks the storage of a cloud-init drive that the plan creates.
 func checkCloudInitStorage(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
 	const attribute = "initialization.datastore_id"
-	if cs.Config.Unknown(attribute) || cs.IsNew() && driver.IsClone(cs.Values) && cs.Config.Null(attribute) {
+	if cs.Config.Unknown(attribute) || cs.IsNew() && driver.IsCopy(cs.Values) && cs.Config.Null(attribute) {
 		return
 	}
 	for _, edit := range cs.Edits() {

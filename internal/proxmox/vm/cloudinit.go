@@ -118,7 +118,7 @@ func completeCloudInit(p *driver.Plan) {
 
 // isSlotDeclared reports whether a cdrom or disk block uses a slot.
 func isSlotDeclared(values tfvalue.Object, slot string) bool {
-	return values.String("cdrom.interface") == slot || diskAt(values, slot) != nil
+	return cdromAt(values, slot) != nil || diskAt(values, slot) != nil
 }
 
 // mayNeedDrive reports whether any outcome of the unknown values requires a new cloud-init drive.

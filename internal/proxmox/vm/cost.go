@@ -117,8 +117,10 @@ var costNotes = map[string]string{
 	"disk.size":         "Disks only grow.",
 	"disk.datastore_id": "Moves the disk.",
 	"node_name":         "Migrates the VM, with `migrate = true`.",
-	"template":          "Shuts the VM down for good.",
-	"clone.vm_id":       "Fails the plan if a data disk would be lost.",
+	"node_names": "Migrates a VM that is outside the set. That needs a restart with a standalone disk or a " +
+		"snapshot on local storage, or with a mapped device.",
+	"template":    "Shuts the VM down for good.",
+	"clone.vm_id": "Fails the plan if a data disk would be lost.",
 	"initialization.user_data": "Like `vendor_data` and `network_data`, " +
 		"makes the guest run its first-boot set-up again at its next boot.",
 	"adding or removing a NIC": "Needs a restart without `network` in `hotplug`.",
@@ -143,10 +145,12 @@ func Costs() []guest.CostRow {
 		guest.CostRow{Attribute: "efi_disk.datastore_id", Cost: moveCost(efiSlot)},
 		guest.CostRow{Attribute: "tpm_state.datastore_id", Cost: moveCost(tpmSlot)},
 	)
-	for _, attribute := range []string{"disk.size", "initialization.user_data", "node_name", "pool_id", "template"} {
+	for _, attribute := range []string{
+		"disk.size", "initialization.user_data", "node_name", "node_names", "pool_id", "template",
+	} {
 		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Live})
 	}
-	for _, attribute := range []string{"clone.vm_id", "clone.full", "vm_id"} {
+	for _, attribute := range []string{"clone.vm_id", "clone.full", "restore.backup_file_id", "vm_id"} {
 		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Replace})
 	}
 	for i := range rows {

@@ -210,7 +210,7 @@ func completeDisks(p *driver.Plan) {
 	renames := cs.Migrates() || cs.BecomesTemplate()
 	for kind := range diskBlocks {
 		p.EditBlocks(kind, func(planned, config tfvalue.Object) {
-			if needsVolume(kind, planned) && (p.Prior != nil || !driver.IsClone(p.Values)) {
+			if needsVolume(kind, planned) && (p.Prior != nil || !driver.IsCopy(p.Values)) {
 				completeDisk(p, kind, planned, config, renames)
 			}
 		})

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,6 +121,10 @@ func (disk plannedDisk) allocation(cs *driver.ChangeSet, v *driver.VolumeSpec) {
 	v.Allocation = driver.Props{"file": disk.storage + ":" + strconv.FormatInt(size, 10), "format": disk.format}
 	v.Lost = disk.current == "" && (disk.prior != nil || disk.kind != "disk" && cs.Applied().Has(disk.slot))
 	v.FromImage = image != ""
+	if driver.OVAOf(image) != "" {
+		// The disk would otherwise stay a VMDK, which takes no snapshots. A storage without qcow2 uses raw.
+		v.Allocation["format"] = cmp.Or(disk.format, "qcow2")
+	}
 	if !engine.NeedsPath(image) {
 		v.Allocation["import-from"] = image
 		return

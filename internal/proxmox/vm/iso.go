@@ -167,14 +167,17 @@ func diffISO(cs *driver.ChangeSet, old string) {
 			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, "+
 				"which also makes new SSH host keys. That does not stop it by itself.")
 	}
-	cost := guest.Live
+	cost, attributes := guest.Live, []string{"initialization"}
+	if cs.MigrationStepCost().NeedsRestart() {
+		cost, attributes = guest.Offline, nil // It is uploaded on the new node, but is no cause of the restart.
+	}
 	if isDisk(cs.Current.Live(), slot) {
 		cost = guest.Offline // The slot becomes a CD drive only once the VM has stopped.
 	}
 	cs.Add(driver.Finish, driver.Step{
 		Name:       "give it its cloud-init image",
 		Cost:       cost,
-		Attributes: []string{"initialization"},
+		Attributes: attributes,
 		Run: func(ctx context.Context, m *driver.Machine) error {
 			return insertISO(ctx, m, cs.Desired, slot, unchanged)
 		},

@@ -111,7 +111,7 @@ func isoEffects(cs *driver.ChangeSet, images []volume) effect.List {
 	for _, image := range images {
 		deletion := deletionOf(image)
 		deletion.Reason = "initialization"
-		deletion.Possible = isoInputsUnknown(cs) || anyUnknown(cs.Config, "node_name", "migrate", "cdrom")
+		deletion.Possible = isoInputsUnknown(cs) || anyUnknown(cs.Config, "node_name", "node_names", "migrate", "cdrom")
 		effects = append(effects, deletion)
 	}
 	return effects
@@ -127,6 +127,7 @@ func diffISOCleanup(cs *driver.ChangeSet, staying volume) {
 	}
 	cs.Add(driver.Finish, driver.Step{
 		Name:    "delete its former cloud-init image",
+		Cost:    cs.MigrationStepCost(),
 		Effects: isoEffects(cs, images),
 		Run:     func(ctx context.Context, m *driver.Machine) error { return releaseISOs(ctx, m, images) },
 	})

@@ -65,11 +65,8 @@ func isShared(ctx context.Context, m *driver.Machine, storage string) (bool, err
 func checkISOStorage(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
 	const attribute = "initialization.iso_datastore_id"
 	id := cs.Config.String(attribute)
-	node := cs.Current.Node
-	if cs.IsNew() || cs.Migrates() {
-		node = cs.Values.String("node_name")
-	}
-	if id == "" || !usesISO(cs.Values) || !cs.Values.Unknown("initialization.iso_file_id") || m.Client.IsPlanned(id) {
+	node := cs.Node()
+	if id == "" || !usesISO(cs.Values) || !cs.Values.Unknown("initialization.iso_file_id") || m.IsPlanned(id) {
 		return
 	}
 	storage, all, err := m.Client.FindStorage(ctx, node, id)
@@ -220,6 +217,7 @@ func ejectBeforeMigration(cs *driver.ChangeSet) {
 	}
 	cs.Add(driver.Release, driver.Step{
 		Name:    "eject its cloud-init image",
+		Cost:    cs.MigrationStepCost(),
 		Effects: isoEffects(cs, images),
 		Run: func(ctx context.Context, m *driver.Machine) error {
 			if err := ejectLocalImage(ctx, m); err != nil {
@@ -231,19 +229,23 @@ func ejectBeforeMigration(cs *driver.ChangeSet) {
 }
 
 // prepareCloneToMove ejects the source's image from a new clone that must leave the source's node.
-// The clone's own medium then takes the same slot, as it would on that node.
 func prepareCloneToMove(ctx context.Context, m *driver.Machine) error {
 	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
+	keepMediumSlot(m, current)
+	return ejectLocalImage(ctx, m)
+}
+
+// keepMediumSlot makes a new copy's own medium take the slot from which its source's image is about to be ejected.
+func keepMediumSlot(m *driver.Machine, current *driver.Guest) {
 	block := m.Values.Object("initialization")
 	slot := mediumSlot(current)
 	if block.Unknown("interface") && isCloudInitISO(current, slot) && !isSlotDeclared(m.Values, slot) {
 		block["interface"] = tfvalue.String(slot)
 		m.Values["initialization"] = tfvalue.Objects(m.Values["initialization"].Type(), block)
 	}
-	return ejectLocalImage(ctx, m)
 }
 
 // ejectLocalImage empties the drive of a VM that is about to leave the node that has its image.

@@ -33,7 +33,7 @@ func (vmType) Timeouts(values tfvalue.Object) driver.Timeouts {
 		Stop:     driver.Seconds(values, "timeout_stop_vm"),
 		Move:     driver.Seconds(values, "timeout_move_disk"),
 	}
-	if driver.IsClone(values) {
+	if driver.IsCopy(values) {
 		timeouts.Create = driver.Seconds(values, "timeout_clone")
 	}
 	return timeouts
@@ -54,6 +54,7 @@ func (vmType) CompletePlan(p *driver.Plan) {
 }
 
 func (vmType) Diff(cs *driver.ChangeSet) {
+	diffMigration(cs)
 	diffMemory(cs)
 	diffMachine(cs)
 	diffAgent(cs)
@@ -78,6 +79,9 @@ func (vmType) Create(ctx context.Context, m *driver.Machine, cs *driver.ChangeSe
 		if _, err := isoStorage(ctx, m); err != nil {
 			return err
 		}
+	}
+	if driver.IsRestore(cs.Values) {
+		return restore(ctx, m)
 	}
 	if driver.IsClone(cs.Values) {
 		return m.Clone(ctx, prepareCloneToMove)

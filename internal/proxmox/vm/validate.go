@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -62,10 +63,12 @@ func (v validator) slots() {
 			useSlot(name, layout().Blocks[name].Key(i, block))
 		}
 	}
-	if drive := v.config.Object("cdrom"); drive != nil && drive.Null("interface") {
-		useSlot("cdrom", defaultOf("cdrom.interface"))
-	} else {
-		useSlot("cdrom", drive.String("interface"))
+	for _, drive := range v.config.Objects("cdrom") {
+		if drive != nil && drive.Null("interface") {
+			useSlot("cdrom", defaultOf("cdrom.interface"))
+		} else {
+			useSlot("cdrom", drive.String("interface"))
+		}
 	}
 	useSlot("initialization", v.config.String("initialization.interface"))
 }
@@ -76,6 +79,9 @@ func (v validator) disks() {
 		switch {
 		case block.String("file_id") != "" && block.String("import_from") != "":
 			driver.Invalid(v.diags, label, "Set either file_id or import_from, not both.")
+		case strings.HasSuffix(imageOf(block), ".ova"):
+			driver.Invalid(v.diags, label, "%q is a whole appliance. Name a disk inside it, as in %q. "+
+				"The data source proxmox_import_metadata lists them.", imageOf(block), imageOf(block)+"/disk1.vmdk")
 		case imageOf(block) != "" && block.String("path_in_datastore") != "":
 			driver.Invalid(v.diags, label,
 				"path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")

@@ -87,6 +87,17 @@ func readVersion(r *request) (any, error) {
 	}, nil
 }
 
+// memoryUsed returns the bytes that a node and its running guests take. A guest takes all its memory at once.
+func (c *cluster) memoryUsed(n *node) int64 {
+	used := int64(gib)
+	for _, g := range c.guests {
+		if g.node == n && g.running {
+			used += int64(memoryMB(g.config)) * mib
+		}
+	}
+	return used
+}
+
 func (r *request) nodeRow(n *node) object {
 	row := object{"id": "node/" + n.name, "type": "node", "node": n.name, "status": "offline"}
 	if n.listedAsDown() {
@@ -95,7 +106,7 @@ func (r *request) nodeRow(n *node) object {
 	row["status"], row["level"] = "online", ""
 	if r.hasPrivilege("/nodes/"+n.name, "Sys.Audit") {
 		maps.Copy(row, object{
-			"cpu": 0, "maxcpu": nodeCPUs, "mem": gib, "maxmem": nodeMemory,
+			"cpu": 0, "maxcpu": nodeCPUs, "mem": r.memoryUsed(n), "maxmem": nodeMemory,
 			"disk": gib, "maxdisk": nodeDisk, "uptime": n.uptime(),
 		})
 	}
@@ -129,11 +140,12 @@ func readClusterStatus(r *request) (any, error) {
 }
 
 func readNodeStatus(r *request) (any, error) {
+	used := r.memoryUsed(r.node)
 	return object{
 		"uptime": r.node.uptime(), "cpu": 0, "loadavg": []string{"0.00", "0.00", "0.00"},
 		"pveversion": "pve-manager/" + r.packageVersion,
 		"cpuinfo":    object{"model": "Simulated CPU", "sockets": 2, "cores": nodeCPUs / 2, "cpus": nodeCPUs},
-		"memory":     object{"total": nodeMemory, "used": gib, "free": nodeMemory - gib, "available": nodeMemory - gib},
+		"memory":     object{"total": nodeMemory, "used": used, "free": nodeMemory - used, "available": nodeMemory - used},
 		"rootfs":     object{"total": nodeDisk, "used": gib, "free": nodeDisk - gib, "avail": nodeDisk - gib},
 		"boot-info":  object{"mode": "efi", "secureboot": 0},
 	}, nil

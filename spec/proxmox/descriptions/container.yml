@@ -1,13 +1,14 @@
 container:
   .: >-
     A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any
-    restart. If you create the container without `clone`, the provider enforces the defaults below as if you had
-    written them, both at the top level and inside each block that you write. A clone or an imported container keeps
+    restart. If you create the container without `clone` or `restore`, the provider enforces the defaults below as if you had
+    written them, both at the top level and inside each block that you write. A cloned, restored or imported container keeps
     its current value for every attribute that you omit.
   id: The container's id, as text.
   node_name: >-
     The node that the container should be on. To change it, also set `migrate`, unless the container is already on the
     new node.
+    With `node_names`, leave it out, and it reports where the container is.
   vm_id: The container's id in the cluster. If you omit this, a free one is chosen.
   description: Notes that the web interface shows, in Markdown.
   tags: The container's tags. Their order and case make no difference.
@@ -183,7 +184,7 @@ container:
   network_interface.mtu: The interface's MTU in bytes. 0 uses the bridge's MTU.
   network_interface.rate_limit: The limit on the interface's traffic, in MB/s. 0 is no limit.
 
-  operating_system: What the container is created from. It is required unless you write a `clone` block.
+  operating_system: What the container is created from. It is required unless you write a `clone` or `restore` block.
   operating_system.template_file_id: >-
     The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. For a clone or an imported
     container, the value is only recorded in state.

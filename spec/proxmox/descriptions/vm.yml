@@ -1,12 +1,13 @@
 vm:
   .: >-
     A QEMU virtual machine, with its disks, network devices and cloud-init settings. Changes are made in place, and
-    the plan announces any restart. If you create the VM without `clone`, the provider enforces the defaults below as
-    if you had written them, both at the top level and inside each block that you write. A clone or an imported VM
-    keeps its current value for every attribute that you omit.
+    the plan announces any restart. If you create the VM without `clone` or `restore`, the provider enforces the
+    defaults below as if you had written them, both at the top level and inside each block that you write. A cloned,
+    restored or imported VM keeps its current value for every attribute that you omit.
   id: The VM's id, as text.
   node_name: >-
     The node that the VM should be on. To change it, also set `migrate`, unless the VM is already on the new node.
+    With `node_names`, leave it out, and it reports where the VM is.
   vm_id: The VM's id in the cluster. If you omit this, a free one is chosen.
   name: The VM's name, which must be a DNS name. Cloud-init gives it to the guest as its host name.
   description: Notes that the web interface shows, in Markdown.
@@ -117,7 +118,7 @@ vm:
   audio_device.driver: Where the sound goes.
   audio_device.enabled: Whether the VM has the card.
 
-  cdrom: A CD drive.
+  cdrom: A CD drive. With several, give each its own `interface`. Only the first enters the default boot order.
   cdrom.file_id: >-
     The ISO image in the drive, such as `local:iso/debian.iso`. `none` leaves the drive empty. `cdrom` and `""` pass
     the node's physical drive through.
@@ -162,7 +163,10 @@ vm:
   disk.file_format: The format of the disk's volume. It can change only together with `datastore_id`.
   disk.path_in_datastore: The name of the disk's volume. Set it to attach an existing volume, such as a `proxmox_disk`.
   disk.file_id: The image that a new disk is filled from. `import` content needs only an API token; `iso` content needs SSH or root@pam. Changing it leaves an existing disk as it is.
-  disk.import_from: Another name for `file_id`.
+  disk.import_from: >-
+    Another name for `file_id`. Either may name a disk inside an OVA, such as `local:import/app.ova/disk1.vmdk`. The
+    node unpacks that on a storage of files that takes the content `images`: the OVA's own if it can, or else another.
+    The disk becomes qcow2 where its storage allows, unless `file_format` is set.
   disk.delete_on_remove: >-
     Whether removing this block deletes the disk, instead of detaching it. It also allows an edit that replaces the VM
     to delete the disk. Apply it before you remove the block.
