@@ -76,6 +76,7 @@ func (c *call[S]) planReplacement(ctx context.Context, plan *Plan[S]) {
 		c.Diagnostics.AddAttributeError(at, summary, fmt.Sprintf(
 			"A change of %[1]s needs another guest, and those disks would be deleted with this one. "+
 				"To keep the guest, add %[1]s to lifecycle.ignore_changes. "+
+				c.rebuildAdvice()+
 				"To keep the data, put it on a standalone disk (%[2]s) and apply that first. "+
 				"To give the data up, run `tofu taint` on the guest, or set delete_on_remove = true.",
 			causes, c.traits.StandaloneDisk))

@@ -49,3 +49,11 @@ func (c *call[S]) planRebuild(plan *Plan[S], powerEffects effect.List) effect.Li
 		Kind: effect.Rebuild, ID: status.ID, Name: c.priorName, Reason: rebuild.Cause, Possible: rebuild.Possible,
 	}}
 }
+
+// rebuildAdvice returns a sentence that offers a rebuild instead of a replacement, if the type has one.
+func (c *call[S]) rebuildAdvice() string {
+	if _, has := c.typ.Fields.Find(originChangeAttribute); !has || Rebuilds(c.Config) {
+		return ""
+	}
+	return `To give it another image and keep its other disks, set on_origin_change = "rebuild". `
+}

@@ -15,6 +15,7 @@ var contract = map[string]rows{
 	"a failed create costs nothing": failedCreateCostsNothing,
 	"a group keeps its quorum":      groupKeepsItsQuorum,
 	"unusual input":                 unusualInput,
+	"a restart ends when ready":     restartEndsWhenReady,
 }
 
 func TestContract(t *testing.T) {
@@ -25,6 +26,20 @@ func TestContract(t *testing.T) {
 				t.Parallel()
 				onEveryGuest(t, func(t *testing.T, kind string) { test(newRig(t, kind)) })
 			})
+		}
+	}
+}
+
+func TestRebuild(t *testing.T) {
+	t.Parallel()
+	for behaviour, test := range rebuilds {
+		for kind := range platforms {
+			if hasRebuild(kind) {
+				t.Run(behaviour+"/"+kind, func(t *testing.T) {
+					t.Parallel()
+					test(newRig(t, kind))
+				})
+			}
 		}
 	}
 }

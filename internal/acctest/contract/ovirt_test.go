@@ -12,10 +12,29 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-type ovirtVM struct{ sim *ovirttest.Engine }
+type ovirtVM struct {
+	sim *ovirttest.Engine
+	// templates has the ID of the template for each image.
+	templates map[role]string
+}
 
 func newOvirtVM(t *testing.T) platform {
-	return ovirtVM{ovirttest.New(t, server.Options{TaskTime: taskTime})}
+	sim := ovirttest.New(t, server.Options{TaskTime: taskTime})
+	return ovirtVM{sim, map[role]string{0: sim.IDs.Template}}
+}
+
+// template returns the ID of an image's template, which it makes at first use.
+func (o ovirtVM) template(image role) string {
+	if o.templates[image] == "" {
+		builder := o.send(http.MethodPost, wire.Object{
+			"name": "builder", "cluster": ref(o.sim.IDs.Cluster), "template": ref(o.sim.IDs.Template),
+		}, "vms?clone=true").String("id")
+		o.grow(builder, o.sim.List("/vms/" + builder + "/diskattachments")[0].String("id"), image)
+		body := wire.Object{"name": fmt.Sprint("image-", image), "vm": ref(builder)}
+		o.templates[image] = o.send(http.MethodPost, body, "templates").String("id")
+		o.send(http.MethodDelete, nil, "vms", builder)
+	}
+	return o.templates[image]
 }
 
 func (o ovirtVM) provider() acctest.Provider { return o.sim.Provider() }
@@ -41,7 +60,7 @@ func (o ovirtVM) render(s spec) string {
 	}
 	return block(`resource "ovirt_vm" "web"`,
 		s.sharedArguments(),
-		fmt.Sprintf("name = %q\ncluster_id = %q\ntemplate_id = %q", s.Name, o.sim.IDs.Cluster, o.sim.IDs.Template),
+		fmt.Sprintf("name = %q\ncluster_id = %q\ntemplate_id = %q", s.Name, o.sim.IDs.Cluster, o.template(s.Image)),
 		fmt.Sprintf("cpu_cores = %d\nmemory = \"1GiB\"", s.Setting),
 		fmt.Sprintf("nics = { nic1 = { vnic_profile_id = %q } }", o.sim.IDs.ManagementProfile),
 		keyed,
@@ -88,7 +107,7 @@ func (ovirtVM) rule(r request) server.Rule {
 
 func (o ovirtVM) guests() []guest {
 	var all []guest
-	for _, vm := range o.sim.List("/vms?follow=nics,disk_attachments") {
+	for _, vm := range o.sim.List("/vms?follow=nics,disk_attachments.disk") {
 		id := vm.String("id")
 		next := o.sim.Get("/vms/" + id + "?next_run=true")
 		nics := vm.Objects("nics.nic")
@@ -100,6 +119,12 @@ func (o ovirtVM) guests() []guest {
 		}
 		for _, attachment := range vm.Objects("disk_attachments.disk_attachment") {
 			g.Disks = append(g.Disks, attachment.String("id"))
+			if attachment.Bool("bootable") {
+				g.Image = role(attachment.Int("disk.provisioned_size") >> 30)
+			}
+		}
+		if len(nics) > 0 {
+			g.MAC = nics[0].String("mac.address")
 		}
 		all = append(all, g)
 	}
@@ -107,9 +132,13 @@ func (o ovirtVM) guests() []guest {
 }
 
 func (o ovirtVM) disks() []disk {
+	ofTemplates := map[string]bool{}
+	for _, id := range o.templates {
+		ofTemplates[o.sim.List("/templates/" + id + "/diskattachments")[0].String("id")] = true
+	}
 	var all []disk
 	for _, d := range o.sim.List("/disks") {
-		if d.String("id") == o.sim.IDs.TemplateDisk {
+		if ofTemplates[d.String("id")] {
 			continue
 		}
 		domain := d.Objects("storage_domains.storage_domain")[0].String("id")
@@ -117,6 +146,16 @@ func (o ovirtVM) disks() []disk {
 			ID: d.String("id"), Role: role(d.Int("provisioned_size") >> 30),
 			OnOtherStorage: domain != o.sim.IDs.DataDomain,
 		})
+	}
+	return all
+}
+
+func (o ovirtVM) snapshots(id string) []snapshot {
+	var all []snapshot
+	for _, s := range o.sim.List("/vms/" + id + "/snapshots") {
+		if s.String("snapshot_type") == "regular" {
+			all = append(all, snapshot{s.String("description") == "by hand", s.Int("vm.cpu.topology.cores")})
+		}
 	}
 	return all
 }

@@ -21,7 +21,8 @@ const (
 	localStorage = "local-lvm"
 	otherStorage = "nas"
 	archive      = "local:vztmpl/debian.tar.zst"
-	templateID   = 9000
+	// templateID is the first of the templates' IDs. That of another image is higher by the image's size.
+	templateID = 9000
 	// foreignOwner is the guest ID in the names of volumes that are made by hand. No guest has it.
 	foreignOwner = 777
 )
@@ -70,9 +71,13 @@ func (d diskSpec) storage() string {
 // sharedArguments returns the arguments that a VM and a container spell alike. It makes the
 // template that a clone needs.
 func (p proxmoxGuest) sharedArguments(s spec) string {
-	if _, exists := p.sim.Guest(templateID); s.Clone && !exists {
-		p.make(templateID, "base")
-		p.send(http.MethodPost, strconv.Itoa(templateID), "/template", nil)
+	origin := templateID + int(s.Image)
+	if _, exists := p.sim.Guest(origin); s.Clone && !exists {
+		p.make(origin, "base")
+		if id := strconv.Itoa(origin); s.Image != 0 {
+			p.grow(id, volumeIn(p.current(id).Config["scsi0"]), s.Image)
+		}
+		p.send(http.MethodPost, strconv.Itoa(origin), "/template", nil)
 		p.sim.WaitIdle()
 	}
 	index := when(s.Count > 0, " + count.index")
@@ -82,7 +87,7 @@ func (p proxmoxGuest) sharedArguments(s spec) string {
 		"memory { dedicated = 1024 }",
 		when(!s.LeavePower, "started = true"),
 		when(s.Protected, "protection = true"),
-		when(s.Clone, "clone { vm_id = %d }", templateID),
+		when(s.Clone, "clone { vm_id = %d }", origin),
 		when(s.OtherOrigin, "vm_id = 200%s", index),
 	)
 }
@@ -103,7 +108,10 @@ func (p proxmoxGuest) rule(r request) server.Rule {
 	}[r]
 }
 
-var diskSlot = regexp.MustCompile(`^(scsi\d+|mp\d+|rootfs)$`)
+var (
+	diskSlot   = regexp.MustCompile(`^(scsi\d+|mp\d+|rootfs)$`)
+	macAddress = regexp.MustCompile(`([0-9A-F]{2}:){5}[0-9A-F]{2}`)
+)
 
 func volumeIn(value string) string {
 	volume, _, _ := strings.Cut(value, ",")
@@ -113,7 +121,7 @@ func volumeIn(value string) string {
 func (p proxmoxGuest) guests() []guest {
 	var all []guest
 	for _, found := range p.sim.Guests() {
-		if found.ID == templateID {
+		if found.ID >= templateID {
 			continue
 		}
 		config := found.Config
@@ -121,6 +129,12 @@ func (p proxmoxGuest) guests() []guest {
 			ID: strconv.Itoa(found.ID), Name: config[p.nameKey], Description: strings.TrimSpace(config["description"]),
 			Running: found.Running, Protected: config["protection"] == "1",
 			Boots: found.Boots, Unlinked: strings.Contains(config["net0"], "link_down=1"),
+		}
+		g.MAC = macAddress.FindString(config["net0"])
+		for _, d := range p.disks() {
+			if d.ID == volumeIn(config["scsi0"]) {
+				g.Image = d.Role
+			}
 		}
 		g.Setting, _ = wire.Of(found.Current[p.settingKey]).Int()
 		g.MemoryMiB, _ = wire.Of(config["memory"]).Int()
@@ -140,11 +154,24 @@ func (p proxmoxGuest) guests() []guest {
 func (p proxmoxGuest) disks() []disk {
 	var all []disk
 	for _, v := range p.sim.Volumes() {
-		if v.Owner != 0 && v.Owner != templateID {
+		if v.Owner != 0 && v.Owner < templateID {
 			all = append(all, disk{
 				ID: v.ID, Role: role(v.Size >> 30), Created: v.Created, OnOtherStorage: v.Node == "",
 			})
 		}
+	}
+	return all
+}
+
+func (p proxmoxGuest) snapshots(id string) []snapshot {
+	path := "/nodes/pve/" + p.kind + "/" + id + "/snapshot"
+	children := map[string]string{}
+	for _, s := range p.sim.List(path) {
+		children[s.String("parent")] = s.String("name")
+	}
+	var all []snapshot
+	for name := children[""]; name != "current"; name = children[name] {
+		all = append(all, snapshot{name == "by-hand", p.sim.Get(path + "/" + name + "/config").Int(p.settingKey)})
 	}
 	return all
 }

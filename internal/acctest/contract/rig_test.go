@@ -23,6 +23,9 @@ const (
 	byHandDisk     role = 8
 	standaloneDisk role = 9
 	bootDisk       role = 10
+	// newImage and badImage are the boot disks of two other origins. A guest never answers with the second.
+	newImage role = 11
+	badImage role = 12
 	// grownDisk is a size that no new disk has, so it stands for a disk's data where IDs change.
 	grownDisk role = 57
 )
@@ -44,6 +47,8 @@ type spec struct {
 	Group     string
 	// Clone makes the guest a clone. Setting OtherOrigin is an edit that replaces the guest.
 	Clone, OtherOrigin bool
+	// Image is the boot disk of the template that a clone comes from, if that is not bootDisk.
+	Image role
 	// TimeLimit bounds an update.
 	TimeLimit time.Duration
 	// More is added to the resource's body as it is.
@@ -66,6 +71,9 @@ type guest struct {
 	Setting, MemoryMiB int64
 	Boots, NICs        int
 	Unlinked           bool
+	MAC                string
+	// Image is the role of the disk that it boots from.
+	Image role
 	// Disks has the IDs of the attached disks.
 	Disks []string
 }
@@ -77,6 +85,13 @@ type disk struct {
 	Created time.Time
 	// OnOtherStorage is true where the disk is not on the storage that new disks get.
 	OnOtherStorage bool
+}
+
+// snapshot is a snapshot as the engine has it.
+type snapshot struct {
+	ByHand bool
+	// Setting is the value of [spec.Setting] that it holds.
+	Setting int64
 }
 
 // request names one of the provider's writes.
@@ -107,6 +122,8 @@ type platform interface {
 	// guests and disks leave out templates and bystanders.
 	guests() []guest
 	disks() []disk
+	// snapshots returns a guest's snapshots, oldest first.
+	snapshots(id string) []snapshot
 
 	administrator
 }
@@ -154,6 +171,8 @@ type rig struct {
 	// spec is the guest's configuration, and otherConfig is the rest of the workspace's.
 	spec        spec
 	otherConfig string
+	// failsWith is part of the error of an operation that is meant to fail.
+	failsWith string
 }
 
 func newRig(t *testing.T, kind string) *rig {
@@ -165,6 +184,9 @@ func newRig(t *testing.T, kind string) *rig {
 		spec: spec{Name: "web", Description: "old", Setting: 1, Disks: []diskSpec{{Role: dataDisk}}},
 	}
 }
+
+// hasRebuild reports whether a kind of guest has on_origin_change.
+func hasRebuild(kind string) bool { return kind != "container" }
 
 // onEveryGuest runs a test once for each kind of guest.
 func onEveryGuest(t *testing.T, test func(t *testing.T, kind string)) {

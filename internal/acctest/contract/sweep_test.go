@@ -51,6 +51,34 @@ var operations = map[string]operation{
 			r.expectAttached(data)
 		}
 	},
+	"rebuild": func(r *rig) ([]string, func()) {
+		createRebuildable(r, shortCheck)
+		before, data := r.guests(), r.disk(dataDisk)
+		r.spec.Image = newImage
+		r.configure()
+		return nil, func() {
+			r.expectConverged()
+			expectSameGuests(r, before, newImage)
+			r.expectDisks(newImage, dataDisk)
+			r.expectAttached(data)
+		}
+	},
+	"rollback": func(r *rig) ([]string, func()) {
+		createRebuildable(r, shortCheck)
+		before, boot, data := r.guests(), r.disk(bootDisk), r.disk(dataDisk)
+		r.spec.Image = badImage
+		r.failsWith = "rolled back"
+		r.configure()
+		return nil, func() {
+			expectSameGuests(r, before, bootDisk)
+			r.spec.Image = 0
+			r.configure()
+			r.expectConverged()
+			r.expectDisks(bootDisk, dataDisk)
+			r.expectAttached(boot)
+			r.expectAttached(data)
+		}
+	},
 	"destroy": func(r *rig) ([]string, func()) {
 		foreign := r.addForeignDisk()
 		r.create()
@@ -132,10 +160,20 @@ func pointsOf(r *rig, op operation) []point {
 		}
 		return nil
 	})
-	r.ApplyPlan()
+	r.expectOutcome(r.TryApply(acctest.PlanFile))
 	r.engine.ClearFaults()
 	check()
 	return points
+}
+
+// expectOutcome checks that an operation has succeeded, or failed as it is meant to.
+func (r *rig) expectOutcome(result *acctest.Result) {
+	r.t.Helper()
+	if r.failsWith != "" {
+		result.ExpectError(r.failsWith)
+		return
+	}
+	result.ExpectSuccess()
 }
 
 // trial is one fault at one request.
@@ -173,6 +211,9 @@ func TestSweep(t *testing.T) {
 	t.Parallel()
 	onEveryGuest(t, func(t *testing.T, kind string) {
 		for name, op := range operations {
+			if (name == "rebuild" || name == "rollback") && !hasRebuild(kind) {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
@@ -232,6 +273,6 @@ func (s trial) run(r *rig, op operation, creates bool) {
 		r.Forget(r.address())
 		second = r.TryApply(args...)
 	}
-	second.ExpectSuccess()
+	r.expectOutcome(second)
 	check()
 }
