@@ -20,7 +20,9 @@ const (
 	unreadyMarkStart = "virtform-unready"
 )
 
-var markPattern = regexp.MustCompile(`^virtform-(group-[0-9a-f]{10}|restart-[0-9]+|unready)-[0-9a-f]{6}$`)
+// markPattern also covers the marks that start with "virtform-disk-", in which a driver may record a rebuild.
+var markPattern = regexp.MustCompile(
+	`^virtform-(group-[0-9a-f]{10}|restart-[0-9]+|unready|disk-[a-z]+-[0-9a-f]+-[0-9a-f]{10})-[0-9a-f]{6}$`)
 
 // IsMark reports whether a word is one of the runtime's marks.
 func IsMark(word string) bool { return markPattern.MatchString(word) }
@@ -39,6 +41,9 @@ func unreadyMark(id string) string { return unreadyMarkStart + markSuffix(id) }
 
 // isUnready reports whether the guest has yet to be seen ready after a restart.
 func (s Status) isUnready() bool { return slices.Contains(s.Marks, unreadyMark(s.ID)) }
+
+// Interrupted reports whether the marks show a restart that has begun, and has not been seen to its end.
+func (s Status) Interrupted() bool { return s.isUnready() || restartNumber(s) > 0 }
 
 // restartNumber returns the number in the guest's restart mark, or 0 if it has none.
 func restartNumber(status Status) int64 {
