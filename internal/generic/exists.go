@@ -55,11 +55,6 @@ func (o *object) importAdvice(exists *ExistsError) string {
 
 // importID returns the most specific import id that can be built from the values, or "".
 func (o *object) importID() string {
-	best, bestNames := "", -1
-	for _, form := range o.Type.Import {
-		if id, complete := form.Expand(o.Values); complete && len(form.Names()) > bestNames {
-			best, bestNames = id, len(form.Names())
-		}
-	}
-	return best
+	id, _ := mostSpecific(o.Type.Import, o.Values).Expand(o.Values)
+	return id
 }

@@ -65,7 +65,11 @@ func (r *plainResource[E]) importValues(ctx context.Context, id string) (tfvalue
 	if r.overlay.Import != nil {
 		return r.overlay.Import(ctx, r.Engine, id)
 	}
-	return r.Definition.Type().ParseImport(id)
+	values, err := r.Definition.Type().ParseImport(id)
+	if err != nil {
+		return nil, err
+	}
+	return r.provider.resolveNames(ctx, r.Engine, r.Definition, id, values)
 }
 
 // ParseImport parses an import id with the first of the type's templates that matches.

@@ -101,13 +101,18 @@ func (t *Type) formatCriteria(values tfvalue.Object) string {
 func (t *Type) formatCandidates(docs []wire.Object) string {
 	var lines []string
 	for _, doc := range docs {
-		lines = append(lines, "\n  "+t.formatCriteria(t.decode(doc, nil)))
+		lines = append(lines, t.formatCriteria(t.decode(doc, nil)))
 	}
+	return formatLines(lines)
+}
+
+// formatLines formats the first lines of a list for an error message, in order.
+func formatLines(lines []string) string {
 	slices.Sort(lines)
 	if more := len(lines) - maxCandidates; more > 0 {
-		lines = append(lines[:maxCandidates], fmt.Sprintf("\n  and %d more", more))
+		lines = append(lines[:maxCandidates], fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(lines, "")
+	return "\n  " + strings.Join(lines, "\n  ")
 }
 
 // choose keeps one version of each family. By default that is the first, so that publishing a new version

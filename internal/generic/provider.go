@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
@@ -33,12 +34,14 @@ type Provider[E Engine] struct {
 	// Connect builds the engine's client from known arguments, or adds an error. It sends no request.
 	Connect func(arguments tfvalue.Object, diags *diag.Diagnostics) E
 
-	Catalog  *Catalog
-	Overlays Overlays[E]
+	Catalog   *Catalog
+	Overlays  Overlays[E]
+	Discovery Discovery[E]
 	// These types implement the framework's interfaces themselves.
 	Custom            []func() resource.Resource
 	CustomDataSources []func() datasource.DataSource
 	Ephemeral         []func() ephemeral.EphemeralResource
+	ActionTypes       []func() action.Action
 }
 
 // Closer is an [Engine] that has a session to end when the provider or the command exits.
@@ -84,11 +87,12 @@ func (p *Provider[E]) Configure(_ context.Context, req provider.ConfigureRequest
 	resp.ResourceData = engine
 	resp.DataSourceData = engine
 	resp.EphemeralResourceData = engine
+	resp.ActionData = engine
 }
 
 // Resources implements [provider.Provider].
 func (p *Provider[E]) Resources(context.Context) []func() resource.Resource {
-	return append(Resources(p.Catalog, p.Overlays), p.Custom...)
+	return append(p.plainResources(), p.Custom...)
 }
 
 // DataSources implements [provider.Provider].
@@ -100,6 +104,9 @@ func (p *Provider[E]) DataSources(context.Context) []func() datasource.DataSourc
 func (p *Provider[E]) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
 	return p.Ephemeral
 }
+
+// Actions implements [provider.ProviderWithActions].
+func (p *Provider[E]) Actions(context.Context) []func() action.Action { return p.ActionTypes }
 
 // TextArgument returns an optional string argument for a provider block.
 func TextArgument(description string, validators ...validator.String) schema.Attribute {

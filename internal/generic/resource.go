@@ -10,17 +10,17 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// Resources returns a constructor for each name and alias of the catalog's resources, except custom ones.
-func Resources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() resource.Resource {
+// plainResources returns a constructor for each name and alias of the catalog's resources, except custom ones.
+func (p *Provider[E]) plainResources() []func() resource.Resource {
 	var all []func() resource.Resource
-	for _, d := range catalog.Resources {
+	for _, d := range p.Catalog.Resources {
 		if d.Custom {
 			continue
 		}
-		overlay := overlays.of(d)
+		overlay := p.Overlays.of(d)
 		for _, name := range d.Names {
 			all = append(all, func() resource.Resource {
-				return &plainResource[E]{Base[E]{Definition: d, Name: name, Upgrade: overlay.Upgrade}, overlay}
+				return &plainResource[E]{Base[E]{Definition: d, Name: name, Upgrade: overlay.Upgrade}, overlay, p}
 			})
 		}
 	}
@@ -30,7 +30,8 @@ func Resources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() resour
 // plainResource implements every resource that is neither a guest nor custom.
 type plainResource[E Engine] struct {
 	Base[E]
-	overlay Overlay[E]
+	overlay  Overlay[E]
+	provider *Provider[E]
 }
 
 func (r *plainResource[E]) ValidateConfig(

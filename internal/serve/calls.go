@@ -65,6 +65,7 @@ func (s *server) ReadResource(
 	state, err := c.encode(resp.State.Raw)
 	return &tfprotov6.ReadResourceResponse{
 		NewState:    state,
+		NewIdentity: s.identities.typeOf(req.TypeName).encode(tfvalue.AsObject(resp.State.Raw)),
 		Private:     encodePrivate(ctx, resp.Private),
 		Diagnostics: diagnostics(resp.Diagnostics),
 	}, err
@@ -94,12 +95,14 @@ func (s *server) PlanResourceChange(
 	resp := resource.ModifyPlanResponse{Plan: modify.Plan, Private: modify.Private}
 	c.resource.ModifyPlan(ctx, modify, &resp)
 	planned, err := c.encode(resp.Plan.Raw)
+	values := tfvalue.AsObject(resp.Plan.Raw)
 	return &tfprotov6.PlanResourceChangeResponse{
+		PlannedIdentity:             s.identities.typeOf(req.TypeName).encode(values),
 		PlannedState:                planned,
 		PlannedPrivate:              encodePrivate(ctx, resp.Private),
 		RequiresReplace:             attributePaths(resp.RequiresReplace),
 		Diagnostics:                 diagnostics(resp.Diagnostics),
-		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)),
+		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(values),
 	}, err
 }
 

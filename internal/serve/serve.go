@@ -32,36 +32,59 @@ const Namespace = "registry.local/virtform"
 // FrameworkOnlyVariable names the variable that makes the framework serve every call.
 const FrameworkOnlyVariable = "VIRTFORM_FRAMEWORK_ONLY"
 
+// ProviderServer is the whole protocol. The plugin library keeps the newer calls in interfaces of their own.
+type ProviderServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+}
+
+// fullProvider is what [generic.Provider] implements.
+type fullProvider interface {
+	provider.ProviderWithEphemeralResources
+	provider.ProviderWithActions
+	generic.Searcher
+}
+
 // New returns the protocol server of a provider.
-func New(p provider.Provider) tfprotov6.ProviderServer {
-	full, ok := p.(provider.ProviderWithEphemeralResources)
+func New(p provider.Provider) ProviderServer {
+	full, ok := p.(fullProvider)
 	if !ok {
-		return providerserver.NewProtocol6(p)()
+		return frameworkOf(p)
 	}
-	s := &server{provider: &recordingProvider{ProviderWithEphemeralResources: full}}
+	s := &server{provider: &recordingProvider{fullProvider: full}}
 	s.frameworkOnly, _ = wire.Of(strings.TrimSpace(os.Getenv(FrameworkOnlyVariable))).Bool()
-	s.ProviderServer = checkNumbers(s.provider, providerserver.NewProtocol6(s.provider)())
+	framework := frameworkOf(s.provider)
+	s.identities = &identifier{ProviderServer: checkNumbers(s.provider, framework), provider: s.provider}
+	s.ProviderServer, s.ActionServer = s.identities, framework
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
 }
 
+func frameworkOf(p provider.Provider) ProviderServer {
+	framework, _ := providerserver.NewProtocol6(p)().(ProviderServer)
+	return framework
+}
+
 // recordingProvider wraps a provider to record the response of its Configure, which holds the provider data.
 type recordingProvider struct {
-	provider.ProviderWithEphemeralResources
+	fullProvider
 	configured atomic.Pointer[provider.ConfigureResponse]
 }
 
 func (o *recordingProvider) Configure(
 	ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse,
 ) {
-	o.ProviderWithEphemeralResources.Configure(ctx, req, resp)
+	o.fullProvider.Configure(ctx, req, resp)
 	o.configured.Store(resp)
 }
 
 // server handles the direct calls, and passes all others to the framework.
 type server struct {
-	// ProviderServer is the framework.
+	// ProviderServer is the framework, with identities.
 	tfprotov6.ProviderServer
+	tfprotov6.ActionServer
+	identities    *identifier
 	provider      *recordingProvider
 	frameworkOnly bool
 

@@ -33,7 +33,7 @@ func All() []Provider {
 }
 
 // Server returns the provider's protocol server, which reads the process's environment.
-func (p Provider) Server(version string) tfprotov6.ProviderServer {
+func (p Provider) Server(version string) serve.ProviderServer {
 	return serve.New(p.New(version, os.Getenv))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/affinity"
+	"github.com/virtform/virtform/internal/ovirt/discovery"
 	"github.com/virtform/virtform/internal/ovirt/disk"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/inventory"
@@ -27,9 +28,10 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Connect: func(arguments tfvalue.Object, diags *diag.Diagnostics) *engine.Client {
 			return Connect(arguments, version, getenv, diags)
 		},
-		Catalog:  &schemas.Catalog,
-		Overlays: overlays(),
-		Custom:   []func() resource.Resource{vm.NewResource},
+		Catalog:   &schemas.Catalog,
+		Overlays:  overlays(),
+		Discovery: discovery.New(),
+		Custom:    []func() resource.Resource{vm.NewResource},
 	}
 }
 

@@ -58,6 +58,8 @@ var (
 	// ErrNoStorage means that the cluster has no such storage. Removing a storage keeps its volumes, so the
 	// error also matches [ErrStorageUnavailable].
 	ErrNoStorage = fmt.Errorf("the storage is not defined: %w", ErrStorageUnavailable)
+	// ErrNoCeph means that Ceph is not installed on the node, or not set up.
+	ErrNoCeph = errors.New("Ceph is not set up")
 	// ErrMigratedToRules means that the cluster has replaced HA groups with rules.
 	ErrMigratedToRules = errors.New("HA groups have been migrated to rules")
 
@@ -86,6 +88,7 @@ var kindsByText = []struct {
 	{regexp.MustCompile(`(?i)already (exists|defined)|refusing to override existing file`), ErrExists},
 	{regexp.MustCompile(`cannot delete subnet .* not empty`), ErrInUse},
 	{regexp.MustCompile(`got no worker upid`), errNoWorker},
+	{regexp.MustCompile(`binary not installed: \S*ceph|pveceph configuration not (initialized|enabled)`), ErrNoCeph},
 	{regexp.MustCompile(`ha groups have been migrated to rules`), ErrMigratedToRules},
 	{regexp.MustCompile(`(could not|unable to) activate storage|no such volume group|mount error|` +
 		`storage '[^']+' is (not online|disabled|not available on node)`), ErrStorageUnavailable},

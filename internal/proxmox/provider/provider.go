@@ -15,6 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/apt"
 	"github.com/virtform/virtform/internal/proxmox/certificate"
 	"github.com/virtform/virtform/internal/proxmox/container"
+	"github.com/virtform/virtform/internal/proxmox/discovery"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/files"
@@ -38,6 +39,7 @@ func New(version string, getenv func(string) string) provider.Provider {
 		},
 		Catalog:           &schemas.Catalog,
 		Overlays:          overlays(),
+		Discovery:         discovery.New(),
 		Ephemeral:         access.Ephemeral(),
 		CustomDataSources: []func() datasource.DataSource{inventory.NewVMDataSource},
 		Custom:            []func() resource.Resource{container.NewResource, vm.NewResource},
