@@ -94,9 +94,10 @@ func finders() map[*generic.Definition]finder {
 			List: listVMs, By: []string{"status"}, Tagged: true,
 			BuiltIn: has("origin", "hosted_engine", "managed_hosted_engine"),
 		},
-		schemas.VMDisksResizeResource: {Path: "/vms/{vm_id}"},
-		schemas.VMStartResource:       {Keep: has("status", "up")},
-		schemas.VnicProfileResource:   {BuiltIn: named(managementNetwork)},
+		schemas.VMDisksResizeResource:         {Path: "/vms/{vm_id}"},
+		schemas.VMOptimizeCPUSettingsResource: {Read: true},
+		schemas.VMStartResource:               {Keep: has("status", "up")},
+		schemas.VnicProfileResource:           {BuiltIn: named(managementNetwork)},
 	}
 }
 
