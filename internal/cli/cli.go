@@ -60,6 +60,12 @@ var commands = []command{
 		arguments: "ovirt|proxmox",
 		define:    defineCheck,
 	},
+	{
+		name:      "review",
+		summary:   "Show what a JSON plan does and what has drifted, and fail if that is denied",
+		arguments: "FILE",
+		define:    defineReview,
+	},
 }
 
 // usageError is a mistake on the command line.

@@ -4,6 +4,7 @@ package change
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -15,13 +16,30 @@ import (
 // protocol carries them. Planned is nil in a destroy.
 func Effects(prior, planned tfvalue.Object) effect.List {
 	if planned == nil {
-		return append(effect.OnDestroy(prior), ownDeletion(prior.String("id")))
+		return withOwnDeletion(effect.OnDestroy(prior), prior.String("id"))
 	}
 	return effect.Planned(planned)
 }
 
-// ownDeletion is the effect that every destroy implies.
-func ownDeletion(id string) effect.Effect { return effect.Effect{Kind: effect.Delete, ID: id} }
+// withOwnDeletion adds the deletion that a destroy implies, unless the effects say what becomes of that id.
+// For example, an attachment has the id of its disk, and that disk is only detached.
+func withOwnDeletion(effects effect.List, id string) effect.List {
+	if slices.ContainsFunc(effects, func(e effect.Effect) bool { return e.ID == id }) {
+		return effects
+	}
+	return append(effects, effect.Effect{Kind: effect.Delete, ID: id})
+}
+
+// JSON holds the effects of a change in the output of "tofu show -json".
+type JSON struct {
+	// Destroy is what destroying the prior object does, including its own deletion.
+	Destroy effect.List
+	// Planned is what a create or an update does. A list that is unknown is one effect that is only
+	// possible, on any object.
+	Planned effect.List
+	// HasDestroy and HasPlanned are false where the attribute is missing, null or unknown as a whole.
+	HasDestroy, HasPlanned bool
+}
 
 // jsonEffect is an element of either attribute that holds effects.
 type jsonEffect struct {
@@ -36,62 +54,64 @@ func (e jsonEffect) of(kind effect.Kind) effect.Effect {
 	return effect.Effect{Kind: kind, ID: e.ID, Name: e.Name, Size: e.Size, Reason: e.Reason}
 }
 
-// jsonChange is the part of a change in a JSON plan that concerns effects.
-type jsonChange struct {
-	Before struct {
-		ID      string       `json:"id"`
-		Destroy []jsonEffect `json:"destroy_effects"`
-	} `json:"before"`
-	After struct {
-		Planned map[effect.Kind][]jsonEffect `json:"planned_effects"`
-	} `json:"after"`
-	AfterUnknown struct {
-		// Planned is true, or an object that holds true for each unknown list.
-		Planned any `json:"planned_effects"`
-	} `json:"after_unknown"`
-}
-
-// FromJSON returns the effects of a change to one of our resources in the output of
-// "tofu show -json". A replacement has those of its destroy and those of its create. A list that is
-// unknown becomes an effect that is only possible, on any object.
-func FromJSON(change *tfjson.Change) (effect.List, error) {
-	actions := change.Actions
-	destroys := actions.Delete() || actions.Replace()
-	writes := actions.Create() || actions.Update() || actions.Replace()
-	if !destroys && !writes {
-		return nil, nil
-	}
-	var decoded jsonChange
-	data, err := json.Marshal(change)
+// ReadJSON reads both attributes, whatever the change's actions are. It keeps the kinds that it does not know.
+func ReadJSON(change *tfjson.Change) (JSON, error) {
+	before, _ := change.Before.(map[string]any)
+	after, _ := change.After.(map[string]any)
+	unknown, _ := change.AfterUnknown.(map[string]any)
+	var destroy []jsonEffect
+	var planned map[effect.Kind][]jsonEffect
+	data, err := json.Marshal([]any{before[effect.DestroyAttribute], after[effect.PlannedAttribute]})
 	if err == nil {
-		err = json.Unmarshal(data, &decoded)
+		err = json.Unmarshal(data, &[]any{&destroy, &planned})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading the effects of a change: %w", err)
+		return JSON{}, fmt.Errorf("reading the effects of a change: %w", err)
 	}
-	var effects effect.List
-	if destroys {
-		for _, e := range decoded.Before.Destroy {
-			effects = append(effects, e.of(e.Kind))
+
+	result := JSON{HasDestroy: destroy != nil, HasPlanned: planned != nil}
+	for _, e := range destroy {
+		result.Destroy = append(result.Destroy, e.of(e.Kind))
+	}
+	id, _ := before["id"].(string)
+	result.Destroy = withOwnDeletion(result.Destroy, id)
+
+	unknownKinds, _ := unknown[effect.PlannedAttribute].(map[string]any)
+	for _, kind := range kindsIn(planned, unknownKinds) {
+		if unknown[effect.PlannedAttribute] == true || unknownKinds[string(kind)] == true {
+			result.Planned = append(result.Planned, effect.Effect{Kind: kind, Possible: true})
 		}
-		effects = append(effects, ownDeletion(decoded.Before.ID))
+		for _, e := range planned[kind] {
+			result.Planned = append(result.Planned, e.of(kind))
+		}
 	}
-	if writes {
-		effects = append(effects, decoded.planned()...)
-	}
-	return effects, nil
+	return result, nil
 }
 
-func (c jsonChange) planned() effect.List {
-	var effects effect.List
-	unknownKinds, _ := c.AfterUnknown.Planned.(map[string]any)
-	for _, kind := range effect.Kinds {
-		if c.AfterUnknown.Planned == true || unknownKinds[string(kind)] == true {
-			effects = append(effects, effect.Effect{Kind: kind, Possible: true})
-		}
-		for _, e := range c.After.Planned[kind] {
-			effects = append(effects, e.of(kind))
-		}
+// kindsIn returns [effect.Kinds], followed by any kinds of a newer provider.
+func kindsIn(planned map[effect.Kind][]jsonEffect, unknown map[string]any) []effect.Kind {
+	var others []effect.Kind
+	for kind := range planned {
+		others = append(others, kind)
 	}
-	return effects
+	for kind := range unknown {
+		others = append(others, effect.Kind(kind))
+	}
+	others = slices.DeleteFunc(others, func(kind effect.Kind) bool { return slices.Contains(effect.Kinds, kind) })
+	slices.Sort(others)
+	return slices.Concat(effect.Kinds, slices.Compact(others))
+}
+
+// FromJSON returns the effects that follow from the actions of a change to one of our resources.
+// A replacement has those of its destroy and those of its create.
+func FromJSON(change *tfjson.Change) (effect.List, error) {
+	found, err := ReadJSON(change)
+	var effects effect.List
+	if slices.Contains(change.Actions, tfjson.ActionDelete) {
+		effects = found.Destroy
+	}
+	if slices.Contains(change.Actions, tfjson.ActionCreate) || change.Actions.Update() {
+		effects = append(effects, found.Planned...)
+	}
+	return effects, err
 }
