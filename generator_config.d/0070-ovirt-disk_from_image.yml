@@ -8,6 +8,8 @@
       required: [format, storage_domain_id]
       attributes:
         <<: *disk
-        source_file: {local: true, required_to_create: true, replace: true}
+        source_file: {local: true, inherit: true}
+        url: {local: true}
+        checksum: {local: true}
         size: {wire: provisioned_size, computed: true}
 

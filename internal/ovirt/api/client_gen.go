@@ -175,6 +175,14 @@ func ListEvents(params ...ListEventsParams) ListRequest[*Event] {
 	}}
 }
 
+// AddExternalTemplateImport is POST /externaltemplateimports.
+func AddExternalTemplateImport(body *ExternalTemplateImport) Request[*ExternalTemplateImport] {
+	return Request[*ExternalTemplateImport]{Call{
+		Method: "POST", Path: "/externaltemplateimports",
+		Body: rest.Encode(body),
+	}}
+}
+
 // ListHosts is GET /hosts.
 func ListHosts(params ...ListHostsParams) ListRequest[*Host] {
 	return ListRequest[*Host]{Call{
@@ -393,10 +401,27 @@ func ListTemplates(params ...ListTemplatesParams) ListRequest[*Template] {
 	}}
 }
 
+// RemoveTemplate is DELETE /templates/{template_id}.
+func RemoveTemplate(templateID string, params ...RemoveTemplateParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
 // GetTemplate is GET /templates/{template_id}.
 func GetTemplate(templateID string, params ...GetTemplateParams) Request[*Template] {
 	return Request[*Template]{Call{
 		Method: "GET", Path: "/templates/{template_id}", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTemplate is PUT /templates/{template_id}.
+func UpdateTemplate(templateID string, body *Template, params ...UpdateTemplateParams) Request[*Template] {
+	return Request[*Template]{Call{
+		Method: "PUT", Path: "/templates/{template_id}", Args: []string{templateID},
+		Body:  rest.Encode(body),
 		Query: rest.Query(rest.Encode(params...)),
 	}}
 }

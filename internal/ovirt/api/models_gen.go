@@ -533,6 +533,14 @@ func (m *Action) GetStorageDomains() (value *StorageDomainList) {
 	return m.StorageDomains
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Action) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Action) GetVm() (value *Vm) {
 	if m == nil {
@@ -770,6 +778,20 @@ func (m *ApiSummaryItem) GetActive() (value int64) {
 // Architecture defines model for Architecture.
 type Architecture string
 
+// Bios defines model for Bios.
+type Bios struct {
+	Type  *BiosType   `json:"type,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
+// GetType returns Type, or its zero value if it is not set or m is nil.
+func (m *Bios) GetType() (value BiosType) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Type)
+}
+
 // BiosType defines model for BiosType.
 type BiosType string
 
@@ -849,6 +871,14 @@ func (m *Cdrom) GetName() (value string) {
 		return value
 	}
 	return rest.Value(m.Name)
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Cdrom) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
@@ -1334,6 +1364,14 @@ func (m *Disk) GetStorageDomains() (value *StorageDomainList) {
 	return m.StorageDomains
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Disk) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Disk) GetVm() (value *Vm) {
 	if m == nil {
@@ -1442,6 +1480,14 @@ func (m *DiskAttachment) GetReadOnly() (value bool) {
 		return value
 	}
 	return rest.Value(m.ReadOnly)
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *DiskAttachment) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
@@ -1681,6 +1727,14 @@ func (m *DiskSnapshot) GetStorageDomains() (value *StorageDomainList) {
 	return m.StorageDomains
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *DiskSnapshot) GetVm() (value *Vm) {
 	if m == nil {
@@ -1855,12 +1909,63 @@ func (m *Event) GetStorageDomain() (value *StorageDomain) {
 	return m.StorageDomain
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Event) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Event) GetVm() (value *Vm) {
 	if m == nil {
 		return value
 	}
 	return m.Vm
+}
+
+// ExternalTemplateImport defines model for ExternalTemplateImport.
+type ExternalTemplateImport struct {
+	Clone         *bool          `json:"clone,omitempty"`
+	Cluster       *Cluster       `json:"cluster,omitempty"`
+	Host          *Host          `json:"host,omitempty"`
+	StorageDomain *StorageDomain `json:"storage_domain,omitempty"`
+	Template      *Template      `json:"template,omitempty"`
+	Url           *string        `json:"url,omitempty"`
+	Extra         wire.Object    `json:"-"`
+}
+
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *ExternalTemplateImport) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
+}
+
+// GetHost returns Host, or its zero value if it is not set or m is nil.
+func (m *ExternalTemplateImport) GetHost() (value *Host) {
+	if m == nil {
+		return value
+	}
+	return m.Host
+}
+
+// GetStorageDomain returns StorageDomain, or its zero value if it is not set or m is nil.
+func (m *ExternalTemplateImport) GetStorageDomain() (value *StorageDomain) {
+	if m == nil {
+		return value
+	}
+	return m.StorageDomain
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *ExternalTemplateImport) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // Fault defines model for Fault.
@@ -2110,6 +2215,14 @@ func (m *GraphicsConsole) GetProtocol() (value GraphicsType) {
 		return value
 	}
 	return rest.Value(m.Protocol)
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *GraphicsConsole) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
@@ -2831,6 +2944,7 @@ type Initialization struct {
 // InstanceType defines model for InstanceType.
 type InstanceType struct {
 	Actions                      *Actions            `json:"actions,omitempty"`
+	Bios                         *Bios               `json:"bios,omitempty"`
 	Cluster                      *Cluster            `json:"cluster,omitempty"`
 	Comment                      *string             `json:"comment,omitempty"`
 	Cpu                          *Cpu                `json:"cpu,omitempty"`
@@ -2864,6 +2978,7 @@ type InstanceType struct {
 	TunnelMigration              *bool               `json:"tunnel_migration,omitempty"`
 	Type                         *VmType             `json:"type,omitempty"`
 	Version                      *TemplateVersion    `json:"version,omitempty"`
+	VirtioScsi                   *VirtioScsi         `json:"virtio_scsi,omitempty"`
 	VirtioScsiMultiQueues        *int64              `json:"virtio_scsi_multi_queues,omitempty"`
 	VirtioScsiMultiQueuesEnabled *bool               `json:"virtio_scsi_multi_queues_enabled,omitempty"`
 	Vm                           *Vm                 `json:"vm,omitempty"`
@@ -2892,6 +3007,14 @@ func (m *InstanceType) GetCpu() (value *Cpu) {
 		return value
 	}
 	return m.Cpu
+}
+
+// GetDeleteProtected returns DeleteProtected, or its zero value if it is not set or m is nil.
+func (m *InstanceType) GetDeleteProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.DeleteProtected)
 }
 
 // GetDescription returns Description, or its zero value if it is not set or m is nil.
@@ -3577,6 +3700,14 @@ func (m *Nic) GetPlugged() (value bool) {
 	return rest.Value(m.Plugged)
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Nic) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Nic) GetVm() (value *Vm) {
 	if m == nil {
@@ -3811,6 +3942,14 @@ func (m *Permission) GetStorageDomain() (value *StorageDomain) {
 	return m.StorageDomain
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Permission) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Permission) GetVm() (value *Vm) {
 	if m == nil {
@@ -3986,6 +4125,12 @@ func (m *RemoveStorageDomainParams) GetHost() (value string) {
 
 // RemoveTagParams defines model for RemoveTagParams.
 type RemoveTagParams struct {
+	Async *bool       `json:"async,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
+// RemoveTemplateParams defines model for RemoveTemplateParams.
+type RemoveTemplateParams struct {
 	Async *bool       `json:"async,omitempty"`
 	Extra wire.Object `json:"-"`
 }
@@ -4186,6 +4331,7 @@ type SessionList struct {
 // Snapshot defines model for Snapshot.
 type Snapshot struct {
 	Actions                      *Actions            `json:"actions,omitempty"`
+	Bios                         *Bios               `json:"bios,omitempty"`
 	Cluster                      *Cluster            `json:"cluster,omitempty"`
 	Comment                      *string             `json:"comment,omitempty"`
 	Cpu                          *Cpu                `json:"cpu,omitempty"`
@@ -4235,6 +4381,7 @@ type Snapshot struct {
 	TunnelMigration              *bool               `json:"tunnel_migration,omitempty"`
 	Type                         *VmType             `json:"type,omitempty"`
 	UseLatestTemplateVersion     *bool               `json:"use_latest_template_version,omitempty"`
+	VirtioScsi                   *VirtioScsi         `json:"virtio_scsi,omitempty"`
 	VirtioScsiMultiQueues        *int64              `json:"virtio_scsi_multi_queues,omitempty"`
 	VirtioScsiMultiQueuesEnabled *bool               `json:"virtio_scsi_multi_queues_enabled,omitempty"`
 	Vm                           *Vm                 `json:"vm,omitempty"`
@@ -4263,6 +4410,14 @@ func (m *Snapshot) GetCpu() (value *Cpu) {
 		return value
 	}
 	return m.Cpu
+}
+
+// GetDeleteProtected returns DeleteProtected, or its zero value if it is not set or m is nil.
+func (m *Snapshot) GetDeleteProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.DeleteProtected)
 }
 
 // GetDescription returns Description, or its zero value if it is not set or m is nil.
@@ -4359,6 +4514,14 @@ func (m *Snapshot) GetTags() (value *TagList) {
 		return value
 	}
 	return m.Tags
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Snapshot) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetType returns Type, or its zero value if it is not set or m is nil.
@@ -4745,6 +4908,14 @@ func (m *Tag) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Tag) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
+}
+
 // GetVm returns Vm, or its zero value if it is not set or m is nil.
 func (m *Tag) GetVm() (value *Vm) {
 	if m == nil {
@@ -4770,6 +4941,7 @@ func (m *TagList) GetTag() (value []Tag) {
 // Template defines model for Template.
 type Template struct {
 	Actions                      *Actions            `json:"actions,omitempty"`
+	Bios                         *Bios               `json:"bios,omitempty"`
 	Cluster                      *Cluster            `json:"cluster,omitempty"`
 	Comment                      *string             `json:"comment,omitempty"`
 	Cpu                          *Cpu                `json:"cpu,omitempty"`
@@ -4803,6 +4975,7 @@ type Template struct {
 	TunnelMigration              *bool               `json:"tunnel_migration,omitempty"`
 	Type                         *VmType             `json:"type,omitempty"`
 	Version                      *TemplateVersion    `json:"version,omitempty"`
+	VirtioScsi                   *VirtioScsi         `json:"virtio_scsi,omitempty"`
 	VirtioScsiMultiQueues        *int64              `json:"virtio_scsi_multi_queues,omitempty"`
 	VirtioScsiMultiQueuesEnabled *bool               `json:"virtio_scsi_multi_queues_enabled,omitempty"`
 	Vm                           *Vm                 `json:"vm,omitempty"`
@@ -4831,6 +5004,14 @@ func (m *Template) GetCpu() (value *Cpu) {
 		return value
 	}
 	return m.Cpu
+}
+
+// GetDeleteProtected returns DeleteProtected, or its zero value if it is not set or m is nil.
+func (m *Template) GetDeleteProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.DeleteProtected)
 }
 
 // GetDescription returns Description, or its zero value if it is not set or m is nil.
@@ -4926,9 +5107,26 @@ type TemplateStatus string
 
 // TemplateVersion defines model for TemplateVersion.
 type TemplateVersion struct {
+	BaseTemplate  *Template   `json:"base_template,omitempty"`
 	VersionName   *string     `json:"version_name,omitempty"`
 	VersionNumber *int64      `json:"version_number,omitempty"`
 	Extra         wire.Object `json:"-"`
+}
+
+// GetBaseTemplate returns BaseTemplate, or its zero value if it is not set or m is nil.
+func (m *TemplateVersion) GetBaseTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.BaseTemplate
+}
+
+// GetVersionNumber returns VersionNumber, or its zero value if it is not set or m is nil.
+func (m *TemplateVersion) GetVersionNumber() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.VersionNumber)
 }
 
 // UpdateHostParams defines model for UpdateHostParams.
@@ -4941,6 +5139,12 @@ type UpdateHostParams struct {
 type UpdateStorageConnectionParams struct {
 	Async *bool       `json:"async,omitempty"`
 	Force *bool       `json:"force,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
+// UpdateTemplateParams defines model for UpdateTemplateParams.
+type UpdateTemplateParams struct {
+	Async *bool       `json:"async,omitempty"`
 	Extra wire.Object `json:"-"`
 }
 
@@ -5112,6 +5316,12 @@ func (m *Version) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
+// VirtioScsi defines model for VirtioScsi.
+type VirtioScsi struct {
+	Enabled *bool       `json:"enabled,omitempty"`
+	Extra   wire.Object `json:"-"`
+}
+
 // VirtualNumaNode defines model for VirtualNumaNode.
 type VirtualNumaNode struct {
 	Actions        *Actions    `json:"actions,omitempty"`
@@ -5189,6 +5399,7 @@ func (m *VirtualNumaNode) GetVm() (value *Vm) {
 // Vm defines model for Vm.
 type Vm struct {
 	Actions                      *Actions            `json:"actions,omitempty"`
+	Bios                         *Bios               `json:"bios,omitempty"`
 	Cluster                      *Cluster            `json:"cluster,omitempty"`
 	Comment                      *string             `json:"comment,omitempty"`
 	Cpu                          *Cpu                `json:"cpu,omitempty"`
@@ -5233,6 +5444,7 @@ type Vm struct {
 	TunnelMigration              *bool               `json:"tunnel_migration,omitempty"`
 	Type                         *VmType             `json:"type,omitempty"`
 	UseLatestTemplateVersion     *bool               `json:"use_latest_template_version,omitempty"`
+	VirtioScsi                   *VirtioScsi         `json:"virtio_scsi,omitempty"`
 	VirtioScsiMultiQueues        *int64              `json:"virtio_scsi_multi_queues,omitempty"`
 	VirtioScsiMultiQueuesEnabled *bool               `json:"virtio_scsi_multi_queues_enabled,omitempty"`
 	Extra                        wire.Object         `json:"-"`
@@ -5260,6 +5472,14 @@ func (m *Vm) GetCpu() (value *Cpu) {
 		return value
 	}
 	return m.Cpu
+}
+
+// GetDeleteProtected returns DeleteProtected, or its zero value if it is not set or m is nil.
+func (m *Vm) GetDeleteProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.DeleteProtected)
 }
 
 // GetDescription returns Description, or its zero value if it is not set or m is nil.
@@ -5340,6 +5560,14 @@ func (m *Vm) GetTags() (value *TagList) {
 		return value
 	}
 	return m.Tags
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Vm) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetType returns Type, or its zero value if it is not set or m is nil.
@@ -5490,6 +5718,14 @@ func (m *Watchdog) GetName() (value string) {
 		return value
 	}
 	return rest.Value(m.Name)
+}
+
+// GetTemplate returns Template, or its zero value if it is not set or m is nil.
+func (m *Watchdog) GetTemplate() (value *Template) {
+	if m == nil {
+		return value
+	}
+	return m.Template
 }
 
 // GetVm returns Vm, or its zero value if it is not set or m is nil.

@@ -23,6 +23,7 @@ func Overlays() engine.Overlays {
 			Store: func(c *engine.Client, base generic.Store) generic.Store {
 				return imageStore{diskStore{base, c}}
 			},
+			Validate:       diskOrigin.Validate,
 			Plan:           planImage,
 			DestroyEffects: destroyEffects,
 			DestroyWarning: destroyWarning,

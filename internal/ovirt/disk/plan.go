@@ -27,8 +27,17 @@ func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 }
 
 func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	// A new source file means that the user wants the content replaced.
-	if !slices.Contains(plan.Replace, "source_file") {
+	if plan.Config.Null(diskOrigin.File) && !plan.Config.Null(diskOrigin.URL) {
+		plan.Planned[diskOrigin.File] = tfvalue.OptionalString("")
+	}
+	if plan.Prior == nil && !diskOrigin.IsSet(plan.Config) {
+		plan.Diagnostics.AddAttributeError(path.Root(diskOrigin.File), "Missing source_file or url",
+			"Set one of them to create this ovirt_disk_from_image. Only an imported one can leave both out.")
+	}
+	// Another image means that the user wants the content replaced.
+	if changed := diskOrigin.Changes(plan.Prior, plan.Planned); len(changed) > 0 {
+		plan.Replace = append(plan.Replace, changed...)
+	} else {
 		refuseDataLoss(plan)
 	}
 	checkReplacingImage(ctx, c, plan)

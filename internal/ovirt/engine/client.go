@@ -15,6 +15,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/image"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/rest"
@@ -47,6 +48,8 @@ type Client struct {
 	Restart string
 	// Groups orders the restarts of this run.
 	Groups guest.Groups
+	// Downloads holds the proxies and the CAs for downloading an image.
+	Downloads image.Source
 
 	api     *api.Client
 	http    *transport.Client
@@ -71,6 +74,9 @@ func New(cfg Config) (*Client, error) {
 		version: cfg.Version,
 		sso:     &sso{root: root, username: cfg.Username, password: cfg.Password, token: cfg.Token},
 	}
+	c.Downloads = image.Source{Getenv: cfg.Getenv, TLS: transport.TLS{
+		System: true, CAText: cfg.TLS.CAText, CAFiles: cfg.TLS.CAFiles, CADirs: cfg.TLS.CADirs,
+	}}
 	c.info.MaxAge = transport.Forever
 	c.lookups.MaxAge = transport.Forever
 	header := http.Header{}

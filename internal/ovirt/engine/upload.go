@@ -18,6 +18,8 @@ import (
 // again.
 const uploadChunk = 256 << 20
 
+var errDomainFull = errors.New("the storage domain has no space left for the image")
+
 // Image is the content of a disk.
 type Image struct {
 	Data io.ReaderAt
@@ -89,6 +91,18 @@ func isFinished(transfer *api.ImageTransfer) bool {
 	return strings.HasPrefix(string(transfer.GetPhase()), "finished_")
 }
 
+// CancelUploads cancels the unfinished transfers of a disk that a killed run has left locked. Only an
+// administrator can list them. For other logins, the engine cancels them after a minute without data.
+func (c *Client) CancelUploads(ctx context.Context, diskID string) error {
+	transfers, _ := List(ctx, c, api.ListImageTransfers())
+	for _, transfer := range transfers {
+		if transfer.GetImage().GetID() == diskID && !isFinished(transfer) {
+			return c.cancelTransfer(ctx, transfer.GetID())
+		}
+	}
+	return nil
+}
+
 func (c *Client) cancelTransfer(ctx context.Context, id string) error {
 	if _, err := Do(transport.Repeatable(ctx), c, api.CancelImageTransfer(id, nil)); err != nil {
 		return IgnoreNotFound(err)
@@ -111,6 +125,9 @@ func (c *Client) sendImage(ctx context.Context, image Image, addresses ...string
 		err = c.sendChunks(ctx, image, address)
 		if err == nil {
 			return nil
+		}
+		if errors.Is(err, errDomainFull) || ctx.Err() != nil {
+			return err
 		}
 		failures = append(failures, fmt.Sprintf("%s://%s (%v)", target.Scheme, target.Host, err))
 	}
@@ -154,9 +171,11 @@ func (c *Client) sendToImageIO(req *http.Request) error {
 		return err
 	}
 	// The body is left out of the error because it repeats the ticket.
-	_ = readBody(resp)
-	if resp.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("%s answered %q", req.Method, resp.Status)
+	switch body := readBody(resp); {
+	case resp.StatusCode < http.StatusMultipleChoices:
+		return nil
+	case strings.Contains(string(body), "No space left"):
+		return errDomainFull
 	}
-	return nil
+	return fmt.Errorf("%s answered %q", req.Method, resp.Status)
 }

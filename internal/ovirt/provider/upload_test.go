@@ -95,7 +95,7 @@ func TestAnUnfitImageIsRefusedBeforeAnyWrite(t *testing.T) {
 	w, config := imageWorkspace(t, e, "")
 	w.Configure(acctest.Edit(t, config, `"cow"`, `"raw"`))
 	for content, want := range map[string]string{
-		"": "is empty", "\xfd7zXZ\x00...": "unpack", qcow2(1 << 30): `format = "cow"`,
+		"": "is empty", "\xfd7zXZ\x00...": "cannot unpack", qcow2(1 << 30): `format = "cow"`,
 	} {
 		w.WriteFile("appliance.img", content)
 		w.TryApply().ExpectError("source_file", want)

@@ -37,6 +37,7 @@ func describeDiskFromImageResource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "alias", Type: tftypes.String, Wire: "alias"},
 			{Name: "backup", Type: tftypes.String, Wire: "backup"},
+			{Name: "checksum", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "content_type", Type: tftypes.String, Wire: "content_type", Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Wire: "description"},
 			{Name: "disk_profile_id", Type: tftypes.String, Wire: "disk_profile.id", Volatile: true},
@@ -46,7 +47,7 @@ func describeDiskFromImageResource() *generic.Type {
 			{Name: "quota_id", Type: tftypes.String, Wire: "quota.id", Volatile: true},
 			{Name: "shareable", Type: tftypes.Bool, Wire: "shareable", Kind: attr.Boolean},
 			{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "provisioned_size", Kind: attr.Integer},
-			{Name: "source_file", Type: tftypes.String, Local: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
+			{Name: "source_file", Type: tftypes.String, Local: true},
 			{Name: "sparse", Type: tftypes.Bool, Wire: "sparse", Kind: attr.Boolean, Replace: true, NoUpdate: true},
 			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status", Volatile: true},
 			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
@@ -57,6 +58,7 @@ func describeDiskFromImageResource() *generic.Type {
 				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "total_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "total_size", Kind: attr.Integer, Volatile: true},
+			{Name: "url", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "wipe_after_delete", Type: tftypes.Bool, Wire: "wipe_after_delete", Kind: attr.Boolean},
 		},
 	}
@@ -80,6 +82,10 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 						"none",
 					),
 				},
+			},
+			"checksum": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "The checksum of the file as it is published, before it is unpacked: `sha256:` or `sha512:` and the digits, the digits alone, or the file's line from a checksum file. Another checksum replaces the disk, but adding or removing one does not. Without it, changes to the file's content are not detected.",
 			},
 			"content_type": schema.StringAttribute{
 				Optional:            true,
@@ -146,7 +152,7 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 			"source_file": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The path of the file. Changes to the file's content are not detected. A qcow2 file needs `format = \"cow\"`. For an imported disk, the value is only recorded in state. A change replaces the resource. Required, unless the resource was imported.",
+				MarkdownDescription: "The path of the file. Set this or `url`. A qcow2 file needs `format = \"cow\"`. Another path replaces the disk, unless `checksum` stays the same. For an imported disk, the value is only recorded in state.",
 			},
 			"sparse": schema.BoolAttribute{
 				Optional:            true,
@@ -164,6 +170,10 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 			"total_size": schema.Int64Attribute{
 				Computed:            true,
 				MarkdownDescription: "Bytes that the disk and its snapshots take on storage.",
+			},
+			"url": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "The HTTP or HTTPS address of the file. Another address replaces the disk, unless `checksum` stays the same.",
 			},
 			"wipe_after_delete": schema.BoolAttribute{
 				Optional:            true,
@@ -194,6 +204,6 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or, when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind. Only another `source_file` replaces the disk. Any other edit that would lose its data fails the plan.",
+		MarkdownDescription: "A disk filled from a raw, qcow2 or ISO file, which may be compressed with gzip, bzip2, xz or zstd. The machine that runs OpenTofu reads or downloads it, and sends it straight to a host or, when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind. Only another image replaces the disk. Any other edit that would lose its data fails the plan.",
 	}
 }

@@ -15,6 +15,7 @@ import (
 // TemplateDataSource is ovirt_template.
 var TemplateDataSource = &generic.Definition{
 	Names:            []string{"ovirt_template"},
+	Overlay:          "template_lookup",
 	Describe:         describeTemplateDataSource,
 	DataSourceSchema: schemaOfTemplateDataSource,
 }
@@ -69,7 +70,7 @@ func schemaOfTemplateDataSource(ctx context.Context) schema.Schema {
 			"cluster_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the cluster.",
+				MarkdownDescription: "The id of the template's cluster. Every cluster of that data center can use the template. The default is the cluster of the VM or of the OVA's host, or for an image the first cluster of the storage domain's data center.",
 			},
 			"comment": schema.StringAttribute{
 				Computed:            true,

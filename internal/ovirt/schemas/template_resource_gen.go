@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
@@ -48,10 +49,23 @@ func describeTemplateResource() *generic.Type {
 			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
 			{Name: "guaranteed_memory", Type: tftypes.String, Wire: "memory_policy.guaranteed", Kind: attr.Integer, Codec: "size"},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "image", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "checksum", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "file", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+				{Name: "url", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			}},
+			{Name: "image_versions", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "image_versions"},
+			{Name: "latest_version_id", Type: tftypes.String, Mode: attr.Computed, Wire: "latest_version_id"},
 			{Name: "maximum_memory", Type: tftypes.String, Wire: "memory_policy.max", Kind: attr.Integer, Codec: "size"},
 			{Name: "memory", Type: tftypes.String, Wire: "memory", Kind: attr.Integer, Codec: "size"},
 			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "os_type", Type: tftypes.String, Wire: "os.type"},
+			{Name: "ova", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Local: true, Replace: true, NoUpdate: true},
+				{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Required, Local: true, Replace: true, NoUpdate: true},
+			}},
 			{Name: "seal", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
 			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: attr.Boolean},
 			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
@@ -63,7 +77,7 @@ func describeTemplateResource() *generic.Type {
 			}},
 			{Name: "version_name", Type: tftypes.String, Wire: "version.version_name"},
 			{Name: "version_number", Type: tftypes.Number, Mode: attr.Computed, Wire: "version.version_number", Kind: attr.Integer},
-			{Name: "vm_id", Type: tftypes.String, Wire: "vm.id", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
+			{Name: "vm_id", Type: tftypes.String, Wire: "vm.id", Unread: true, Replace: true, NoUpdate: true},
 			{Name: "vm_type", Type: tftypes.String, Wire: "type"},
 		},
 	}
@@ -98,7 +112,7 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 			"cluster_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the cluster.",
+				MarkdownDescription: "The id of the template's cluster. Every cluster of that data center can use the template. The default is the cluster of the VM or of the OVA's host, or for an image the first cluster of the storage domain's data center.",
 			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
@@ -147,6 +161,37 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
 			},
+			"image": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"checksum": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The checksum of the file as it is published, before it is unpacked: `sha256:` or `sha512:` and the digits, the digits alone, or the file's line from a checksum file. While it stays the same, another `url` or `file` adds no version. Without it, new content at the same address is not detected.",
+					},
+					"file": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The path of the image on the machine that runs OpenTofu. Set this or `url`.",
+					},
+					"storage_domain_id": schema.StringAttribute{
+						Required:            true,
+						MarkdownDescription: "The id of the storage domain for the template's disk. Another domain adds a version there.",
+					},
+					"url": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "The HTTP or HTTPS address of the image, which the machine that runs OpenTofu downloads. Set this or `file`.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "The cloud image to make the template from: raw or qcow2, and optionally compressed with gzip, bzip2, xz or zstd. The template gets one bootable VirtIO-SCSI disk and no NIC, and its `os_type` defaults to `other_linux`. For an imported template, the first value is only recorded in state, unless its checksum shows it to be new.",
+			},
+			"image_versions": schema.MapAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The ids of the versions that were made from images, each under a key that stands for its image.",
+			},
+			"latest_version_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the version that holds the configured image. Use it as a VM's `template_id`. It is the template's own id until the image changes, and always for `vm_id` and `ova`. A version that someone else adds does not change it.",
+			},
 			"maximum_memory": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
@@ -165,6 +210,24 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The guest's operating system, by the engine's name for it, such as `rhel_9x64`.",
+			},
+			"ova": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"host_id": schema.StringAttribute{
+						Required:            true,
+						MarkdownDescription: "The id of the host that reads the file.",
+					},
+					"path": schema.StringAttribute{
+						Required:            true,
+						MarkdownDescription: "The absolute path of the file on the host. The user `vdsm` must be able to read it. A change replaces the resource.",
+					},
+					"storage_domain_id": schema.StringAttribute{
+						Required:            true,
+						MarkdownDescription: "The id of the storage domain for the template's disks. A change replaces the resource.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "An OVA file on a host to import the template from. This needs an administrator's role. The engine cannot import an OVA as a version, so another file replaces the template.",
 			},
 			"seal": schema.BoolAttribute{
 				Optional:            true,
@@ -191,7 +254,7 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 			"vm_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the VM to copy, which must be stopped. For an imported template, the value is only recorded in state. A change replaces the resource. Required, unless the resource was imported.",
+				MarkdownDescription: "The id of the VM to copy, which must be stopped. For an imported template, the value is only recorded in state. A change replaces the resource.",
 			},
 			"vm_type": schema.StringAttribute{
 				Optional:            true,
@@ -229,6 +292,6 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A template, or a new version of one, copied from a stopped VM. It cannot be deleted while thin VMs are based on it.",
+		MarkdownDescription: "A template, made from a cloud image (`image`), from an OVA file on a host (`ova`), or from a stopped VM (`vm_id`). Another image is an update that adds a version, which `latest_version_id` then names. An update never deletes a version. A destroy deletes the versions that were made from images, and fails before it deletes any while a thin VM is based on one. See [Golden images](../../guides/golden-images.md).",
 	}
 }

@@ -1,11 +1,14 @@
-// Package template holds the overlays of templates, which the engine creates and
-// removes in the background.
+// Package template holds the overlays of templates, which the engine creates and removes in the background.
+// A template comes from a VM, an OVA file or an image. Only one that comes from an image gets versions.
 package template
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
@@ -21,79 +24,201 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"template": {
-			Store:          func(c *engine.Client, base generic.Store) generic.Store { return store{base, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return &store{Store: base, client: c} },
+			Validate:       validate,
+			Plan:           plan,
 			DestroyEffects: destroyEffects,
 			Upgrade:        v0.Refuse("cores"),
 		},
-		"templates": {Store: func(_ *engine.Client, base generic.Store) generic.Store { return listStore{base} }},
+		"template_lookup": {Store: func(_ *engine.Client, base generic.Store) generic.Store { return lookupStore{base} }},
+		"templates":       {Store: func(_ *engine.Client, base generic.Store) generic.Store { return listStore{base} }},
 	}
 }
 
+// store serves one operation on one template.
 type store struct {
 	generic.Store
 	client *engine.Client
+	// latest is the id of the version that this operation has chosen or made, if any.
+	latest string
 }
 
-func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s *store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	ctx = engine.TrackWrites(generic.WithWarnings(ctx, req.Diagnostics))
+	create := s.createFromVM
+	switch {
+	case req.Values.Known("image"):
+		create = s.createFromImage
+	case req.Values.Known("ova"):
+		create = s.createFromOVA
+	}
+	id, err := create(ctx, req)
+	if id == "" {
+		return nil, err
+	}
+	s.latest = id
+	return engine.Ref(id), err
+}
+
+func (s *store) createFromVM(ctx context.Context, req *generic.Request) (string, error) {
 	unlock, err := s.client.Lock(ctx, req.Values.String("vm_id"))
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer unlock()
 	// The engine would refuse a VM that is still being copied or is still stopping, as if it were running.
 	if _, err := s.client.WaitForStableVM(ctx, req.Values.String("vm_id")); err != nil {
-		return nil, fmt.Errorf("vm_id: %w", err)
+		return "", fmt.Errorf("vm_id: %w", err)
 	}
-	ctx = engine.TrackWrites(ctx)
 	template, err := s.Store.Create(ctx, req)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
+	return awaitCopy(ctx, s.client, template.String("id"))
+}
+
+// awaitCopy waits until a new template is ready. It returns the id unless the engine has removed the template.
+func awaitCopy(ctx context.Context, c *engine.Client, id string) (string, error) {
 	isCopied := func(template *api.Template) (bool, error) {
 		if template.GetStatus() == api.TemplateStatusIllegal {
-			return false, s.client.JobError(ctx, "the template is in status illegal")
+			return false, c.JobError(ctx, "the template is in status illegal")
 		}
 		return template.GetStatus() == api.TemplateStatusOk, nil
 	}
-	read := api.GetTemplate(template.String("id"))
-	_, err = engine.Await(ctx, s.client, read, "the template's disks to be copied", isCopied)
+	_, err := engine.Await(ctx, c, api.GetTemplate(id), "the template's disks to be copied", isCopied)
 	if errors.Is(err, engine.ErrNotFound) {
-		return nil, err
+		return "", err
 	}
-	return template, err
+	return id, err
 }
 
-// attachmentsField is where Read puts the template's disks. The engine lists them only to an
-// administrator.
-const attachmentsField = "disk_attachments.disk_attachment"
-
-func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	template, err := s.Store.Read(ctx, req)
+// Update adds a version first, so that a bad image changes nothing.
+func (s *store) Update(ctx context.Context, req *generic.Request) error {
+	ctx = engine.TrackWrites(generic.WithWarnings(ctx, req.Diagnostics))
+	if err := s.updateImage(ctx, req); err != nil {
+		return err
+	}
+	body := engine.BodyOf(req)
+	if len(body) == 0 {
+		return nil
+	}
+	versions, err := s.versions(ctx, req.Values)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	withDisks := api.ListTemplateDiskAttachmentsParams{Follow: new("disk")}
-	disks, err := s.client.List(ctx, api.ListTemplateDiskAttachments(template.String("id"), withDisks).Call)
-	template.Set(attachmentsField, disks)
+	// A change that reaches the latest version counts as done, so that version comes last.
+	latest := versions.find(s.latestID(req))
+	if latest != nil {
+		versions = append(versions.without(latest), latest)
+	}
+	for _, version := range versions {
+		if err := s.configure(ctx, version, body); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *store) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+	return s.Update(ctx, req)
+}
+
+// configure sends settings to one version, and keeps its mark.
+func (s *store) configure(ctx context.Context, version *api.Template, settings wire.Object) error {
+	body := settings.Clone()
+	if !isBase(version) {
+		body.Delete("name")
+		body.Delete("version")
+	}
+	if body.Has("comment") {
+		body.Set("comment", markOf(version).appendTo(body.String("comment")))
+	}
+	if len(body) == 0 {
+		return nil
+	}
+	_, err := engine.Do(ctx, s.client, api.UpdateTemplate(version.GetID(), rest.Decode[*api.Template](body)))
+	return err
+}
+
+func (s *store) Delete(ctx context.Context, req *generic.Request) error {
+	if req.Values.Known("image") {
+		b := newBuilder(s.client, req.Values)
+		if err := s.client.WithLock(ctx, b.vmID, func() error { return b.remove(ctx) }); err != nil {
+			return err
+		}
+	}
+	versions, err := s.versions(ctx, req.Values)
+	if err != nil {
+		return err
+	}
+	if err := s.checkRemovable(ctx, versions); err != nil {
+		return err
+	}
+	// The base goes last, because the engine would make another version the base.
+	for _, version := range slices.Backward(versions) {
+		if err := removeTemplate(ctx, s.client, version.GetID()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func removeTemplate(ctx context.Context, c *engine.Client, id string) error {
+	return c.Remove(ctx, api.RemoveTemplate(id).Call, api.GetTemplate(id).Call, "the template")
+}
+
+// checkRemovable keeps a destroy from deleting some versions before it is refused another.
+func (s *store) checkRemovable(ctx context.Context, versions family) error {
+	if len(versions) < 2 {
+		return nil
+	}
+	for _, version := range versions {
+		if version.GetDeleteProtected() {
+			return fmt.Errorf("%s has delete protection, so nothing was deleted; "+
+				"apply delete_protected = false first", describe(version))
+		}
+		if err := effect.Check(ctx, effect.Delete, version.GetID()); err != nil {
+			return err
+		}
+	}
+	// A template's name has only characters that are safe in a search.
+	search := "template.name=" + versions[0].GetName()
+	vms, err := engine.List(ctx, s.client, api.ListVms(api.ListVmsParams{Search: &search}))
+	var users []string
+	for _, vm := range vms {
+		if versions.find(vm.GetTemplate().GetID()) != nil {
+			users = append(users, vm.GetName())
+		}
+	}
+	if len(users) > 0 {
+		return fmt.Errorf("it is being used by the VMs %s, so nothing was deleted", strings.Join(users, ", "))
+	}
+	return err
+}
+
+// withID returns a copy of the request that is about another version.
+func withID(req *generic.Request, id string) *generic.Request {
+	other := *req
+	other.Values = maps.Clone(req.Values)
+	other.Values["id"] = tfvalue.String(id)
+	return &other
+}
+
+// lookupStore hides the marks from the data source.
+type lookupStore struct{ generic.Store }
+
+func (l lookupStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	template, err := l.Store.Read(ctx, req)
+	hideMark(template)
 	return template, err
 }
 
-func destroyEffects(_ tfvalue.Object, template wire.Object) effect.List {
-	var effects effect.List
-	for _, attachment := range rest.DecodeAll[*api.DiskAttachment](template.Objects(attachmentsField)) {
-		effects = append(effects, effect.Effect{
-			Kind: effect.DeleteData,
-			ID:   attachment.GetID(),
-			Name: fmt.Sprintf("disk %q", attachment.GetDisk().GetAlias()),
-			Size: attachment.GetDisk().GetProvisionedSize(),
-		})
+func (l lookupStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	templates, err := l.Store.List(ctx, req)
+	for _, template := range templates {
+		hideMark(template)
 	}
-	return effects
-}
-
-func (s store) Delete(ctx context.Context, req *generic.Request) error {
-	read := api.GetTemplate(req.Values.String("id"))
-	return s.client.Remove(ctx, engine.CallOf(req.Type.Delete, req), read.Call, "the template")
+	return templates, err
 }
 
 // listStore adds fail_on_empty to the list of templates.

@@ -40,6 +40,8 @@ type engine struct {
 	histories    map[string]*History
 	blockedPaths map[string]bool
 
+	// ovas holds the OVA files that were exported to the hosts.
+	ovas map[hostPath]ova
 	// leases maps each MAC address to its guest's IP address.
 	leases map[string]string
 	// unformattedDomains maps a path or LUN to the id of a domain that was removed from it without formatting.
@@ -53,6 +55,7 @@ func newEngine(r release, s *server.Server) *engine {
 		api:                apiCollection(),
 		index:              map[indexKey]*bucket{},
 		tokens:             map[string]*object{},
+		ovas:               map[hostPath]ova{},
 		leases:             map[string]string{},
 		unformattedDomains: map[string]string{},
 		sessions:           map[string]*object{},
@@ -72,8 +75,9 @@ func newEngine(r release, s *server.Server) *engine {
 // apiCollection returns the tree of everything that the simulator serves.
 func apiCollection() *collection {
 	return &collection{kind: system, view: viewAPI, access: access{public: true}, children: []*collection{
-		vmCollection(), templateCollection(), instanceTypeCollection(), poolCollection(), osTypeCollection(),
-		diskCollection(), transferCollection(),
+		withOVAExport(vmCollection()), withOVAExport(templateCollection()),
+		instanceTypeCollection(), poolCollection(), osTypeCollection(),
+		diskCollection(), transferCollection(), templateImportCollection(),
 		dataCenterCollection(), clusterCollection(), hostCollection(),
 		storageDomainCollection(), connectionCollection(), diskProfileCollection(), cpuProfileCollection(),
 		networkCollection(), vnicProfileCollection(), macPoolCollection(),

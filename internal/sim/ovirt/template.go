@@ -69,6 +69,7 @@ func addTemplate(c *call, _ *object) (*object, error) {
 		c.checkSettings(settings, levelOf(settings, vm.linked("cluster", clusters))),
 		badRequestIf(c.boolParameter("seal", false) && isWindows(settings), "A Windows VM cannot be sealed."),
 		c.checkCopies(copies, vm.dataCenter()),
+		checkSpaceForCopies(copies),
 	)
 	if err != nil {
 		return nil, err
@@ -78,6 +79,16 @@ func addTemplate(c *call, _ *object) (*object, error) {
 	grant(template, first(c.named(roles, "TemplateOwner")), c.user)
 	c.copyIntoTemplate(template, vm, copies)
 	return template, nil
+}
+
+// checkSpaceForCopies refuses a full copy of more data than its domain has room for.
+func checkSpaceForCopies(copies []diskCopy) error {
+	for _, planned := range copies {
+		if domain := planned.domain(); domain != nil && planned.source.content.size() > freeSpace(domain) {
+			return conflict("Low disk space on Storage Domain %s.", domain.name())
+		}
+	}
+	return nil
 }
 
 // templateSource returns the settings and disks of the VM, or of the snapshot that the body names.
@@ -136,6 +147,7 @@ func (c *call) chooseTemplateVersion(settings doc, dataCenter *object) error {
 		},
 	})
 	return cmp.Or(
+		base.checkCanShare(),
 		badRequestIf(base.id == zeroID, "The Blank Template cannot have versions."),
 		badRequestIf(!isBaseTemplate(base), "A Template version cannot be a base Template."),
 	)
@@ -161,6 +173,9 @@ func (c *call) copyIntoTemplate(template, vm *object, copies []diskCopy) {
 	c.storageTasks = len(copies) > 0
 	holder := "Template " + template.name() + " is being created."
 	held := releaser{template.lock(holder), vm.share(holder)}
+	if base := template.linked("version.base_template", templates); base != template {
+		held = append(held, base.share("Version of Template "+base.name()+" is being created."))
+	}
 	if vm.is("status", "down") {
 		vm.update(doc{"status": "image_locked"})
 		held = append(held, func() { vm.update(doc{"status": "down"}) })

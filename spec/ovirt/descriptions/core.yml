@@ -54,21 +54,6 @@ affinity_group:
   hosts_rule.affinity: Whether the VMs run on those hosts (`positive`) or on others (`negative`).
   hosts_rule.enforcing: Whether a VM is kept from starting when the rule cannot be met.
 
-template:
-  .: A template, or a new version of one, copied from a stopped VM. It cannot be deleted while thin VMs are based on it.
-  name: The template's name. For a new version of a template, give the name of the base template.
-  vm_id: The id of the VM to copy, which must be stopped. For an imported template, the value is only recorded in state.
-  seal: Whether host keys and other machine-specific data are removed from the copy. This works only for Linux.
-  clone_permissions: Whether the VM's permissions are copied to the template.
-  base_template_id: The id of the template that this is a version of. A base template has its own id here.
-  status: "`ok`, `locked` while its disks are copied, or `illegal`."
-  delete_protected: Whether the engine refuses to delete the template. New VMs inherit it.
-  stateless: Whether new VMs lose their disks' changes at each shutdown.
-  bios_type: The chipset and firmware of new VMs.
-  memory: Memory of new VMs, in bytes or as text such as `4GiB`.
-  maximum_memory: How far the memory of new VMs can grow while they run.
-  guaranteed_memory: Memory that hosts keep free for each new VM.
-
 disk:
   .: >-
     A standalone disk, which outlives the VMs that it is attached to. It is either an image or a direct LUN. An image
@@ -83,17 +68,6 @@ disk:
     The minimum size, in bytes or as text such as `50GiB`. Raising it grows the disk. If someone has grown the disk
     further, that causes no diff.
   actual_size: The size that the guest sees, in bytes.
-  status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
-
-disk_from_image:
-  .: >
-    A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or,
-    when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind.
-    Only another `source_file` replaces the disk. Any other edit that would lose its data fails the plan.
-  source_file: >-
-    The path of the file. Changes to the file's content are not detected. A qcow2 file needs `format = "cow"`. For an
-    imported disk, the value is only recorded in state.
-  size: The size that the guest sees, in bytes.
   status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
 
 disk_resize:

@@ -1,0 +1,98 @@
+package image
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"strings"
+)
+
+// sniffLength is how much of a file's start tells its format.
+const sniffLength = 512
+
+// Format is what a file holds.
+type Format string
+
+// The formats that an engine may take. Those of disks are also their files' extensions.
+const (
+	Raw   Format = "raw"
+	QCOW2 Format = "qcow2"
+	VMDK  Format = "vmdk"
+	Tar   Format = "tar"
+)
+
+// signatures tell formats apart. Anything else would pass as a raw image, and give a disk that does not boot.
+var signatures = []struct {
+	format Format
+	offset int
+	magic  string
+}{
+	{QCOW2, 0, "QFI\xfb"}, {VMDK, 0, "KDMV"}, {Tar, 257, "ustar"},
+	{"VHDX", 0, "vhdxfile"}, {"VHD", 0, "conectix"}, {"VDI", 64, "\x7f\x10\xda\xbe"},
+	{"zip", 0, "PK\x03\x04"}, {"7z", 0, "7z\xbc\xaf\x27\x1c"}, {"lzo", 0, "\x89LZO"}, {"lz4", 0, "\x04\x22\x4d\x18"},
+}
+
+var errWebPage = errors.New("it is a web page (HTML or XML), not an image; " +
+	"the address may lead to a login, an error page or a list of files")
+
+func isWebPage(start []byte) bool {
+	contentType := http.DetectContentType(bytes.TrimPrefix(start, []byte("\ufeff")))
+	return strings.HasPrefix(contentType, "text/html") || strings.HasPrefix(contentType, "text/xml")
+}
+
+// qcowHeader is the start of a qcow2 file.
+type qcowHeader struct {
+	Magic             [4]byte
+	Version           uint32
+	BackingFileOffset uint64
+	BackingFileSize   uint32
+	ClusterBits       uint32
+	VirtualSize       uint64
+}
+
+// Info describes an image.
+type Info struct {
+	Format Format
+	// VirtualSize is the size that a guest sees, for a raw or qcow2 image.
+	VirtualSize int64
+}
+
+// Inspect finds out what the file holds. It fails for an image that no engine can use.
+func (f *File) Inspect() (Info, error) {
+	if f.Size() == 0 {
+		return Info{}, errors.New("it is empty")
+	}
+	start := make([]byte, sniffLength)
+	if _, err := f.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
+		return Info{}, fmt.Errorf("it cannot be read: %w", err)
+	}
+	if isWebPage(start) {
+		return Info{}, errWebPage
+	}
+	info := Info{Format: Raw, VirtualSize: f.Size()}
+	if packing := compressionOf(start); packing != nil {
+		info.Format = Format(packing.name)
+	}
+	for _, s := range signatures {
+		if bytes.HasPrefix(start[s.offset:], []byte(s.magic)) {
+			info.Format = s.format
+			break
+		}
+	}
+	if info.Format != QCOW2 {
+		return info, nil
+	}
+	var header qcowHeader
+	_, _ = binary.Decode(start, binary.BigEndian, &header) // This cannot fail: start is longer than the header.
+	switch {
+	case header.BackingFileOffset != 0:
+		return Info{}, errors.New("it depends on a backing file; flatten it with qemu-img convert")
+	case header.VirtualSize == 0 || header.VirtualSize > math.MaxInt64/2:
+		return Info{}, errors.New("it has a damaged qcow2 header")
+	}
+	return Info{Format: QCOW2, VirtualSize: int64(header.VirtualSize)}, nil
+}
