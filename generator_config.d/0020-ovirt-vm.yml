@@ -77,6 +77,7 @@
         lease: {wire: lease.storage_domain.id, cost: hot}
         storage_error_resume_behaviour:
         tag_ids: {by_hand: true, wire: "tags[].id", inherit: true, type: set(string), cost: live}
+        affinity_group_ids: {by_hand: true, type: set(string), cost: live}
         affinity_label_ids: {by_hand: true, wire: "affinity_labels[].id", inherit: true, type: set(string), cost: live}
 
         virtio_scsi_enabled:

@@ -39,10 +39,42 @@ func GetCluster(clusterID string, params ...GetClusterParams) Request[*Cluster] 
 	}}
 }
 
+// ListClusterAffinityGroups is GET /clusters/{cluster_id}/affinitygroups.
+func ListClusterAffinityGroups(clusterID string, params ...ListClusterAffinityGroupsParams) ListRequest[*AffinityGroup] {
+	return ListRequest[*AffinityGroup]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
 // GetClusterAffinityGroup is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
 func GetClusterAffinityGroup(clusterID string, affinityGroupID string, params ...GetClusterAffinityGroupParams) Request[*AffinityGroup] {
 	return Request[*AffinityGroup]{Call{
 		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroupVms is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func ListClusterAffinityGroupVms(clusterID string, affinityGroupID string, params ...ListClusterAffinityGroupVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroupVm is POST /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func AddClusterAffinityGroupVm(clusterID string, affinityGroupID string, body *Vm) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroupVm is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}.
+func RemoveClusterAffinityGroupVm(clusterID string, affinityGroupID string, vmID string, params ...RemoveClusterAffinityGroupVmParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}", Args: []string{clusterID, affinityGroupID, vmID},
 		Query: rest.Query(rest.Encode(params...)),
 	}}
 }
@@ -698,6 +730,14 @@ func ListVmSnapshots(vmID string, params ...ListVmSnapshotsParams) ListRequest[*
 	return ListRequest[*Snapshot]{Call{
 		Method: "GET", Path: "/vms/{vm_id}/snapshots", Args: []string{vmID},
 		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmSnapshot is POST /vms/{vm_id}/snapshots.
+func AddVmSnapshot(vmID string, body *Snapshot) Request[*Snapshot] {
+	return Request[*Snapshot]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/snapshots", Args: []string{vmID},
+		Body: rest.Encode(body),
 	}}
 }
 

@@ -3209,6 +3209,20 @@ func (m *Job) GetStatus() (value JobStatus) {
 // JobStatus defines model for JobStatus.
 type JobStatus string
 
+// ListClusterAffinityGroupVmsParams defines model for ListClusterAffinityGroupVmsParams.
+type ListClusterAffinityGroupVmsParams struct {
+	Follow *string     `json:"follow,omitempty"`
+	Max    *int64      `json:"max,omitempty"`
+	Extra  wire.Object `json:"-"`
+}
+
+// ListClusterAffinityGroupsParams defines model for ListClusterAffinityGroupsParams.
+type ListClusterAffinityGroupsParams struct {
+	Follow *string     `json:"follow,omitempty"`
+	Max    *int64      `json:"max,omitempty"`
+	Extra  wire.Object `json:"-"`
+}
+
 // ListClustersParams defines model for ListClustersParams.
 type ListClustersParams struct {
 	CaseSensitive *bool       `json:"case_sensitive,omitempty"`
@@ -4086,6 +4100,12 @@ func (m *ProductInfo) GetVersion() (value *Version) {
 	return m.Version
 }
 
+// RemoveClusterAffinityGroupVmParams defines model for RemoveClusterAffinityGroupVmParams.
+type RemoveClusterAffinityGroupVmParams struct {
+	Async *bool       `json:"async,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
 // RemoveDataCenterStorageDomainParams defines model for RemoveDataCenterStorageDomainParams.
 type RemoveDataCenterStorageDomainParams struct {
 	Async *bool       `json:"async,omitempty"`
@@ -4366,6 +4386,7 @@ type Snapshot struct {
 	Sessions                     *SessionList        `json:"sessions,omitempty"`
 	SnapshotStatus               *SnapshotStatus     `json:"snapshot_status,omitempty"`
 	SnapshotType                 *SnapshotType       `json:"snapshot_type,omitempty"`
+	Snapshots                    *SnapshotList       `json:"snapshots,omitempty"`
 	SoundcardEnabled             *bool               `json:"soundcard_enabled,omitempty"`
 	StartPaused                  *bool               `json:"start_paused,omitempty"`
 	StartTime                    *int64              `json:"start_time,omitempty"`
@@ -4538,6 +4559,12 @@ func (m *Snapshot) GetVm() (value *Vm) {
 		return value
 	}
 	return m.Vm
+}
+
+// SnapshotList defines model for SnapshotList.
+type SnapshotList struct {
+	Snapshot []Snapshot  `json:"snapshot,omitempty"`
+	Extra    wire.Object `json:"-"`
 }
 
 // SnapshotStatus defines model for SnapshotStatus.
@@ -5429,6 +5456,7 @@ type Vm struct {
 	Os                           *OperatingSystem    `json:"os,omitempty"`
 	RunOnce                      *bool               `json:"run_once,omitempty"`
 	Sessions                     *SessionList        `json:"sessions,omitempty"`
+	Snapshots                    *SnapshotList       `json:"snapshots,omitempty"`
 	SoundcardEnabled             *bool               `json:"soundcard_enabled,omitempty"`
 	StartPaused                  *bool               `json:"start_paused,omitempty"`
 	StartTime                    *int64              `json:"start_time,omitempty"`

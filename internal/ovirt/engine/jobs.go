@@ -178,7 +178,7 @@ func (c *Client) Remove(ctx context.Context, remove, read api.Call, what string)
 		switch {
 		case err != nil:
 			return true, IgnoreNotFound(err)
-		case object.String("status") == statusLocked:
+		case object.String("status") == statusLocked, object.String("snapshot_status") == statusLocked:
 			return false, wait.NotYet("it is locked")
 		case jobEnded:
 			return false, c.JobError(ctx, "%s was not deleted", what)

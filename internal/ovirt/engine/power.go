@@ -31,10 +31,19 @@ var ErrShutdownTimeout = errors.New("the guest did not shut down")
 
 // RunVM starts or resumes a VM and waits until it is up. It succeeds if the VM is already running.
 func (c *Client) RunVM(ctx context.Context, id string) (*api.Vm, error) {
+	return c.run(ctx, id, nil)
+}
+
+// RunAndInitializeVM is [Client.RunVM], but gives the guest its initialization even if the VM has run before.
+func (c *Client) RunAndInitializeVM(ctx context.Context, id string) (*api.Vm, error) {
+	return c.run(ctx, id, &api.Action{UseInitialization: new(true)})
+}
+
+func (c *Client) run(ctx context.Context, id string, action *api.Action) (*api.Vm, error) {
 	ctx = TrackWrites(ctx)
-	vm, err := c.start(ctx, id)
+	vm, err := c.start(ctx, id, action)
 	if err == nil && startedPaused(vm) {
-		vm, err = c.start(ctx, id)
+		vm, err = c.start(ctx, id, nil)
 	}
 	if err == nil && vm.GetStatus() != api.VmStatusUp {
 		failure := fmt.Sprintf("VM %q did not start and is %s", vm.GetName(), vm.GetStatus())
@@ -48,10 +57,10 @@ func startedPaused(vm *api.Vm) bool {
 }
 
 // start requests a start, and returns the VM once the attempt has succeeded or failed.
-func (c *Client) start(ctx context.Context, id string) (*api.Vm, error) {
+func (c *Client) start(ctx context.Context, id string, action *api.Action) (*api.Vm, error) {
 	starting := c.statusLookup(id,
 		api.VmStatusUp, api.VmStatusWaitForLaunch, api.VmStatusPoweringUp, api.VmStatusRestoringState)
-	if err := c.sendPowerAction(ctx, id, api.StartVm(id, nil), starting, starting); err != nil {
+	if err := c.sendPowerAction(ctx, id, api.StartVm(id, action), starting, starting); err != nil {
 		return nil, err
 	}
 	jobEnded := false

@@ -217,6 +217,7 @@ var Adoptions = map[string]generic.Adoption{
 	"ovirt_vm": {
 		File: "guests",
 		References: map[string][]generic.Reference{
+			"affinity_group_ids":        {{Type: "ovirt_affinity_group", Attribute: "id"}},
 			"affinity_label_ids":        {{Type: "ovirt_affinity_label", Attribute: "id"}},
 			"cluster_id":                {{Type: "ovirt_cluster", Attribute: "id"}},
 			"disks.disk_id":             {{Type: "ovirt_disk", Attribute: "id"}},

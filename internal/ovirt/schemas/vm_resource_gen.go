@@ -38,6 +38,7 @@ func describeVMResource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		Described: versions,
 		Fields: attr.Fields{
+			{Name: "affinity_group_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, ByHand: true, Cost: "live"},
 			{Name: "affinity_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "affinity_labels.affinity_label", Repeated: true, Item: "id", ByHand: true, Cost: "live"},
 			{Name: "bios_type", Type: tftypes.String, Wire: "bios.type"},
 			{Name: "boot_devices", Type: tftypes.List{ElementType: tftypes.String}, Wire: "os.boot.devices.device", Repeated: true},
@@ -230,6 +231,11 @@ func describeVMResource() *generic.Type {
 func schemaOfVMResource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"affinity_group_ids": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "The ids of affinity groups of the VM's cluster. A new VM joins them before its first start. Taking an id out makes the VM leave that group. Groups that were never listed here are left alone, so `ovirt_vm_affinity_group` can add others. Omit `vm_ids` in the groups that you list. Needs an administrator's login.",
+			},
 			"affinity_label_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,

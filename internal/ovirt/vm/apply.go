@@ -2,6 +2,7 @@ package vm
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,6 +25,15 @@ func (m *Machine) Observe(ctx context.Context) error {
 	}
 	if destroying {
 		return nil
+	}
+	m.want.Restarts = m.announces(effect.Restart)
+	if err := m.checkNotInPreview(ctx, m.have, m.want, m.want.Restarts); err != nil {
+		return err
+	}
+	if m.announces(effect.Rollback) {
+		if err := m.rememberFormer(); err != nil {
+			return err
+		}
 	}
 	return m.checkPlanHolds()
 }
@@ -75,7 +85,7 @@ func (m *Machine) prepare() (diskBinding, error) {
 	}
 	bound.save(m.private, m.want)
 	bindNICs(m.have, m.want).save(m.private, m.want)
-	m.have.Disks = slices.Clone(m.private.Disks)
+	m.have.Disks = withoutSpares(m.private.Disks)
 	m.have.NICs = slices.Clone(m.private.NICs)
 	m.want.Secrets = dueSecrets(m.planned, m.config, m.prior, m.private)
 	// A queued change would erase the password.
@@ -89,6 +99,12 @@ func (m *Machine) prepare() (diskBinding, error) {
 // ReadBack implements [guest.Applier].
 func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, error) {
 	m.private.KeysSuggested = false
+	if m.rolledBack {
+		m.planned = maps.Clone(m.prior)
+	}
+	if succeeded {
+		m.private.Former = nil
+	}
 	if m.mayHaveChanged || m.observed.current == nil {
 		if err := m.reload(ctx); err != nil {
 			return guest.Result{Values: m.lastKnownState()}, err

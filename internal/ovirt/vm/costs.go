@@ -14,13 +14,18 @@ func Costs() []guest.CostRow {
 			"or for fewer sockets unless `os_type` is a Linux.",
 		"memory": "Hot-plugged in steps of 128 MiB, up to the running `maximum_memory`. " +
 			"A restart for less, for more than that, or with `huge_pages`.",
+		groupsName:                  "Joining a group moves no running VM; the engine does that later.",
 		"os_type":                   "A restart between Windows and another system, since the time zone changes with it.",
 		"memory_guaranteed":         "Waits for the restart if `memory` does.",
 		"placement_policy_affinity": "A restart when it pins the VM to hosts other than the one that runs it.",
 		"placement_policy_host_ids": "A restart when it pins the VM to hosts other than the one that runs it.",
 	}
 	rows := []guest.CostRow{
-		{Attribute: "template_id", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
+		{
+			Attribute: "template_id", Cost: guest.Replace,
+			Note: "Refused if it would delete a data disk. With `on_origin_change = \"rebuild\"`, " +
+				"a new boot disk and one restart instead.",
+		},
 		{Attribute: "clone", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: "snapshot_id", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: overrideBlock, Note: "Only `storage_domain_id` can change, and only where the template had one disk."},

@@ -35,6 +35,12 @@ type Desired struct {
 	// SendWhileStopped is true if changes that need a restart must be sent while the VM is down, instead of being
 	// queued.
 	SendWhileStopped bool
+	// Origin is the template that the boot disk is to come from. It is given only if the VM may be rebuilt.
+	Origin Option[string]
+	// RollsBack is true if a failed restart is rolled back, or may be.
+	RollsBack bool
+	// Restarts is true in an apply whose plan announced a restart.
+	Restarts bool
 	// DiskIDNamespace is the text from which the ids of new disks are derived.
 	DiskIDNamespace string
 }
@@ -48,6 +54,8 @@ type Option[T comparable] struct {
 func option[T comparable](v tftypes.Value, as func(tftypes.Value) T) Option[T] {
 	return Option[T]{Value: as(v), Set: tfvalue.Known(v), Unknown: tfvalue.Unknown(v)}
 }
+
+func some[T comparable](value T) Option[T] { return Option[T]{Value: value, Set: true} }
 
 // or returns the value if it is set, and otherwise the fallback.
 func (o Option[T]) or(fallback T) T {
@@ -77,6 +85,7 @@ func readDesired(planned, config tfvalue.Object) Desired {
 		Settings:      values,
 		Disks:         entries(declaredEntries(planned, config, "disks", "actual_size"), readDiskSpec),
 		NICs:          entries(declaredEntries(planned, config, "nics", "name"), readNICSpec),
+		RollsBack:     planned.Bool(rollbackName) || planned.Unknown(rollbackName),
 		KeepUnmanaged: planned.Bool(keepUnmanagedName) || planned.Unknown(keepUnmanagedName),
 	}
 	for key, entry := range config.Object("disks") {

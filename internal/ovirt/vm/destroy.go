@@ -34,6 +34,9 @@ func (m *Machine) Disks() []guest.Disk {
 		disk.HasData = slices.Contains(m.dataDiskIDs, d.ID)
 		disks = append(disks, disk)
 	}
+	for _, e := range m.private.Builder.effects() {
+		disks = append(disks, guest.Disk{ID: e.ID, Name: e.Name, Size: e.Size, OnDestroy: e.Kind})
+	}
 	return disks
 }
 
@@ -75,16 +78,23 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 		m.private.Disks[i].Owned = planned && d.deletedWithVM()
 	}
 
-	snapshot, held, err := m.snapshotHolding(ctx, disksWhere(m.private.Disks, Disk.mustDetachBeforeDestroy))
-	if len(held) > 0 {
-		return fmt.Errorf("the disk %s must outlive it, and cannot be detached while it is in the snapshot %q. "+
-			"Delete that snapshot first", listDisks(held), snapshot)
-	}
+	var err error
+	m.blockingSnapshots, err = m.snapshotsHolding(ctx, disksWhere(m.private.Disks, Disk.mustDetachBeforeDestroy))
 	return err
 }
 
 // Destroy implements [guest.Applier].
 func (m *Machine) Destroy(ctx context.Context, gone bool) error {
+	if err := m.deleteBuilder(ctx); err != nil {
+		return fmt.Errorf("could not delete the temporary VM of its unfinished rebuild: %w", err)
+	}
+	for _, snapshot := range m.blockingSnapshots {
+		// It would go with the VM anyway.
+		allowed := effect.Allow(ctx, effect.Effect{Kind: effect.Delete, ID: snapshot.ID})
+		if err := m.DeleteSnapshot(allowed, snapshot.ID); err != nil {
+			return fmt.Errorf("could not delete its snapshot %s: %w", snapshot.Name, err)
+		}
+	}
 	for _, d := range m.private.Disks {
 		var err error
 		switch {

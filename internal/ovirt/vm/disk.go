@@ -49,6 +49,12 @@ type Disk struct {
 	// it.
 	Requested bool `json:"requested,omitempty"`
 
+	// Spare is true for a boot disk that an unfinished rebuild keeps beside the present one. It has no key.
+	Spare bool `json:"spare,omitempty"`
+	// Ghost is true for a deleted disk that a restored snapshot has brought back in status illegal, without its data.
+	Ghost bool     `json:"ghost,omitempty"`
+	Mark  bootMark `json:"mark,omitzero"`
+
 	Attachment
 	Provenance
 }
@@ -121,7 +127,7 @@ var isKubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{
 // unmanaged reports whether someone attached the disk outside the configuration. Disks from the template or the
 // import, the boot disk and Kubernetes volumes do not count.
 func (d Disk) unmanaged() bool {
-	exempt := d.FromTemplate || d.Imported || d.Bootable
+	exempt := d.FromTemplate || d.Imported || d.Spare || d.Bootable && !d.Ghost
 	return d.Key == "" && d.Presence == attached && !exempt && !isKubernetesVolume(d.Alias)
 }
 
@@ -191,11 +197,18 @@ func readDisks(
 			d = *known
 		}
 		d.readAttachment(attachment)
-		if known == nil {
+		d.Mark = readBootMark(vm.String("id"), attachment.GetDisk())
+		wasGone := known == nil && private.Seen || known != nil && (known.Presence == deleted || known.Ghost)
+		d.Ghost = wasGone && !d.Active && attachment.GetDisk().GetStatus() == api.DiskStatusIllegal
+		switch {
+		case d.Ghost:
+			d.Key, d.Mark, d.Provenance = "", bootMark{}, Provenance{}
+		case known == nil:
 			d.setSource(from, private.RequestedByAlias)
 		}
 		disks = append(disks, d)
 	}
+	assignBootRoles(disks, private.Disks)
 	for _, d := range private.Disks {
 		listed := slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key })
 		if d.Key == "" || listed {

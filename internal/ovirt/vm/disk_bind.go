@@ -13,6 +13,8 @@ type diskBinding struct {
 	keys []string
 	// disks holds the existing disk of each key that has one.
 	disks map[string]Disk
+	// rebuilt is the id of the boot disk if another takes its place, so that it needs no change itself.
+	rebuilt string
 }
 
 // bindDisks decides which disk each declared key refers to. A key takes the disk that its disk_id names, or
@@ -30,7 +32,7 @@ func bindDisks(have VM, want Desired) (diskBinding, error) {
 	}
 
 	candidates := disksWhere(existing, func(d Disk) bool {
-		return d.Presence == attached && (d.Alias != "" || d.Bootable)
+		return d.Presence == attached && !d.Ghost && (d.Alias != "" || d.Bootable)
 	})
 	// The rules are in order of precedence.
 	for _, matches := range []func(string, Disk) bool{

@@ -20,7 +20,7 @@ func diskError(diags *diag.Diagnostics, key, summary, detail string, args ...any
 // since that would also block a destroy.
 func (b diskBinding) check(have VM, want Desired, diags *diag.Diagnostics) {
 	for _, key := range b.keys {
-		if d, bound := b.disks[key]; bound {
+		if d, bound := b.disks[key]; bound && d.ID != b.rebuilt {
 			checkEdit(key, d, have, want, diags)
 		}
 	}

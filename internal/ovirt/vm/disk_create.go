@@ -37,6 +37,7 @@ func (m *Machine) createUnattachedDisk(ctx context.Context, d Disk) (Disk, error
 		if _, err := m.client.AddDisk(ctx, d.image()); err != nil {
 			return d, err
 		}
+		m.noteMade(d.ID)
 	}
 	image, err := m.client.WaitForDisk(ctx, d.ID)
 	if err != nil {

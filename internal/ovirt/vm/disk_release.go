@@ -17,7 +17,7 @@ func (b diskBinding) removalSteps(have VM, want Desired) steps {
 	for _, d := range have.Disks {
 		switch {
 		case b.isRemoved(d, want):
-			all = append(all, b.removalStep(d, have, want))
+			all = append(all, b.removal(d, have, want)...)
 		case b.losesBootFlag(d, want):
 			to := d.Attachment
 			to.Bootable = false
@@ -38,6 +38,29 @@ func (b diskBinding) losesBootFlag(d Disk, want Desired) bool {
 	return slices.ContainsFunc(b.keys, func(key string) bool {
 		return key != b.keyOf(d) && want.Disks[key].Bootable.Value
 	})
+}
+
+// removal returns the steps that take a disk off the VM. If the change may be rolled back, a disk that is to be
+// deleted is only unplugged until the guest is ready.
+func (b diskBinding) removal(d Disk, have VM, want Desired) steps {
+	s := b.removalStep(d, have, want)
+	if len(s.Effects.OfKind(effect.Detach)) > 0 && d.inSnapshots() && d.Key != "" && !s.Effects[0].Possible {
+		s.NotInSnapshot = []string{d.ID}
+	}
+	s.Prepares = d.Ghost && want.Restarts // The engine takes no snapshot of a VM with an illegal disk.
+	if !want.RollsBack || len(s.Effects.OfKind(effect.DeleteData)) == 0 {
+		return steps{s}
+	}
+	unplugged := d
+	unplugged.Active = false
+	unplug := attachmentStep(d, unplugged.Attachment, have, d.Key)
+	unplug.Attributes = s.Attributes
+	s.Cost, s.AfterReady = guest.Live, true
+	s.Run = func(ctx context.Context, m *Machine) error { return m.deleteDisk(ctx, unplugged) }
+	if !d.Active {
+		return steps{s}
+	}
+	return steps{unplug, s}
 }
 
 // removalStep returns the step that detaches, deletes or forgets a disk that is leaving.

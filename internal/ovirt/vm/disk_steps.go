@@ -62,7 +62,7 @@ func dropsController(have VM, want Desired) bool {
 func (b diskBinding) diskSteps(have VM, want Desired) steps {
 	var all steps
 	for _, key := range b.keys {
-		if !want.Disks[key].Ignored {
+		if d, bound := b.disks[key]; !want.Disks[key].Ignored && (!bound || d.ID != b.rebuilt) {
 			all = append(all, combineSequential(b.keySteps(key, have, want))...)
 		}
 	}

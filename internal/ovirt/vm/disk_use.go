@@ -3,9 +3,7 @@ package vm
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
@@ -56,32 +54,4 @@ func (d Disk) whyKept() string {
 func keptNotice(want Desired, d Disk) notices {
 	return want.notice(fmt.Sprintf("does not delete its disk %q", d.Alias),
 		"The disk %s is left on the engine, because %s. Delete it by hand if nobody needs it.", d, d.whyKept())
-}
-
-// snapshotHolding returns the description of one of the VM's snapshots that holds any of the disks,
-// and those disks. The engine refuses to detach such a disk.
-func (m *Machine) snapshotHolding(ctx context.Context, disks []Disk) (snapshot string, held []Disk, err error) {
-	if len(disks) == 0 {
-		return "", nil, nil
-	}
-	snapshots, err := engine.List(ctx, m.client, api.ListVmSnapshots(m.id))
-	if err != nil {
-		return "", nil, err
-	}
-	for _, snapshot := range snapshots {
-		if kind := snapshot.GetSnapshotType(); kind != api.SnapshotTypeRegular && kind != api.SnapshotTypePreview {
-			continue
-		}
-		contents, err := engine.List(ctx, m.client, api.ListVmSnapshotDisks(m.id, snapshot.GetID()))
-		if err != nil {
-			return "", nil, err
-		}
-		held := disksWhere(disks, func(d Disk) bool {
-			return slices.ContainsFunc(contents, func(image *api.Disk) bool { return image.GetID() == d.ID })
-		})
-		if len(held) > 0 {
-			return snapshot.GetDescription(), held, nil
-		}
-	}
-	return "", nil, nil
 }

@@ -24,6 +24,9 @@ func (private *privateState) recordDrift(before *privateState, prior, values tfv
 	if !tfvalue.Equal(prior["host_id"], values["host_id"]) {
 		private.Drifted = append(private.Drifted, "host_id")
 	}
+	if prior.Known(originName) && !tfvalue.Equal(prior[originName], values[originName]) {
+		private.Drifted = append(private.Drifted, originName)
+	}
 	if before.Seen && !sameWhenSaved(before.Disks, private.Disks) {
 		private.Drifted = append(private.Drifted, "disks", overrideBlock)
 	}

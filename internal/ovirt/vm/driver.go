@@ -130,6 +130,9 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 			"The engine gives a login that is no administrator's the same answer for both. "+
 				"Make sure that the VM is gone before you let a plan create it again.")
 	}
+	if err == nil {
+		err = m.addGroups(ctx, seen, true)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -84,7 +84,7 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 	typ := tfvalue.ElementType(fields().Get("disks").Type)
 	for i := range disks {
 		d := &disks[i]
-		if isKubernetesVolume(d.Alias) {
+		if isKubernetesVolume(d.Alias) || d.Spare {
 			continue
 		}
 		stem, ours := strings.CutPrefix(d.Alias, vmName+"_")

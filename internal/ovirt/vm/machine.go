@@ -57,6 +57,12 @@ type Machine struct {
 	inheritsProtection bool
 	// failedHotPlugs lists the settings whose hot plug failed, and that were queued instead.
 	failedHotPlugs []string
+	// made holds the ids of the disks and NICs that this apply has made.
+	made []string
+	// rolledBack is true once the former settings are back.
+	rolledBack bool
+	// blockingSnapshots are the provider's own snapshots that hold a disk which must outlive the VM.
+	blockingSnapshots []guest.Snapshot
 }
 
 func newMachine(client *engine.Client, input guest.Input, private *privateState) *Machine {
@@ -89,6 +95,7 @@ func newMachine(client *engine.Client, input guest.Input, private *privateState)
 		m.planned = maps.Clone(input.Planned)
 		m.want = readDesired(m.planned, m.config)
 		m.want.DiskIDNamespace = m.id + private.DiskSeed
+		m.want.Origin = rebuildOrigin(m.planned, prior, private)
 	}
 	return m
 }
@@ -111,6 +118,9 @@ func (m *Machine) Close() {
 // reload reads the VM from the engine again.
 func (m *Machine) reload(ctx context.Context) error {
 	seen, err := read(ctx, m.client, m.planned, m.private, m.newDeviceSource)
+	if err == nil {
+		err = m.addGroups(ctx, seen, false)
+	}
 	if err != nil {
 		return err
 	}
@@ -150,6 +160,9 @@ func (m *Machine) state() tfvalue.Object {
 	for _, name := range []string{"power_state", "ip_address", "ip_addresses"} {
 		// An unreachable VM keeps its prior values for these, and must not take them from the plan.
 		spelling[name] = m.prior[name]
+	}
+	if m.want.Origin.Set {
+		spelling[originName] = m.prior[originName] // Only the boot disk's mark can say that it has changed.
 	}
 	if disks := m.planned.Object("disks"); disks != nil {
 		// A disk that could not be removed keeps its entry.

@@ -33,6 +33,9 @@ type VM struct {
 	Running tfvalue.Object
 	Disks   []Disk
 	NICs    []NIC
+	// Spares and Builder are what an unfinished rebuild has left. Disks does not include them.
+	Spares  []Disk
+	Builder *builder
 	// PriorDisks holds the entries of "disks" in the prior state. It is nil if that attribute was omitted.
 	PriorDisks map[string]DiskSpec
 	// Imported is true from an import until the first apply. In that time, state lacks the initialization's
@@ -47,7 +50,9 @@ func fromState(values, prior tfvalue.Object, private *privateState) VM {
 		Host:       private.Host,
 		Settings:   values,
 		Running:    tfvalue.Object{},
-		Disks:      slices.Clone(private.Disks),
+		Disks:      withoutSpares(private.Disks),
+		Spares:     disksWhere(private.Disks, isSpare),
+		Builder:    private.Builder,
 		NICs:       slices.Clone(private.NICs),
 		PriorDisks: entries(prior["disks"], readDiskSpec),
 		Imported:   private.Imported,

@@ -165,6 +165,7 @@ func (b nicBinding) addStep(key string, w NICSpec) step {
 		}
 		if err == nil {
 			m.saveNIC(key, NIC{}, created)
+			m.noteMade(created.GetID())
 		}
 		return err
 	}

@@ -11,17 +11,18 @@ import (
 // replacement lists the changed attributes that force a new VM. Only a change of its origin does that.
 func (p *plan) replacement() []string {
 	var changed []string
-	if p.changes("template_id") {
+	if p.changes("template_id") && !p.want.Origin.given() {
 		changed = append(changed, "template_id")
 	}
-	if p.changesClone() {
+	// An import can only guess at clone, which is no reason to replace a VM that is being rebuilt.
+	if p.changesClone() && !(p.private.Imported && p.want.Origin.given()) {
 		changed = append(changed, "clone")
 	}
 	if p.changes("snapshot_id") && !p.planned.Null("snapshot_id") {
 		changed = append(changed, "snapshot_id")
 	}
 	switch {
-	case p.private.Imported && !p.contradictsOrigin():
+	case onlyRecordsOrigin(p.planned, p.prior, p.private):
 		p.warnRecordedOrigin()
 	case len(changed) > 0:
 		return changed
@@ -31,13 +32,22 @@ func (p *plan) replacement() []string {
 	return nil
 }
 
-// contradictsOrigin reports whether template_id differs from the template that the engine reports for an
-// imported VM. Blank proves nothing, because the engine reports it for clones and for VMs from other systems.
+// onlyRecordsOrigin reports whether the VM was just imported, and template_id does not contradict what is known of
+// its template. Blank proves nothing, because the engine reports it for clones and for VMs from other systems.
 // Neither does the template of a VM that follows the latest version.
-func (p *plan) contradictsOrigin() bool {
-	reported := p.prior.String("template_id") != engine.BlankTemplateID && !p.prior.Bool("use_latest_template_version")
-	isEffective := tfvalue.Equal(p.planned["template_id"], p.prior["effective_template_id"])
-	return reported && p.changes("template_id") && !isEffective
+func onlyRecordsOrigin(planned, prior tfvalue.Object, private *privateState) bool {
+	unproven := prior.String(originName) == engine.BlankTemplateID || prior.Bool("use_latest_template_version") ||
+		tfvalue.Equal(planned[originName], prior["effective_template_id"])
+	agrees := tfvalue.Equal(planned[originName], prior[originName])
+	return private.Imported && (agrees || unproven && provenOrigin(private.Disks) == "")
+}
+
+// rebuildOrigin returns template_id if a change of it rebuilds the VM.
+func rebuildOrigin(planned, prior tfvalue.Object, private *privateState) Option[string] {
+	if prior == nil || !guest.Rebuilds(planned) || onlyRecordsOrigin(planned, prior, private) {
+		return Option[string]{}
+	}
+	return option(planned[originName], tfvalue.AsString)
 }
 
 func (p *plan) warnRecordedOrigin() {

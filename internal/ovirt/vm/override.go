@@ -23,7 +23,7 @@ func overrideSpec(block tfvalue.Object) DiskSpec {
 // link from a copy to the template's disk, so they can be paired only if there is exactly one of each. An
 // entry of "disks" for that disk takes precedence.
 func overridden(disks []Disk, blocks tftypes.Value) (tfvalue.Object, Disk) {
-	inherited := disksWhere(disks, func(d Disk) bool { return d.FromTemplate || d.Imported })
+	inherited := disksWhere(disks, func(d Disk) bool { return (d.FromTemplate || d.Imported) && !d.Spare })
 	all := tfvalue.AsObjects(blocks)
 	if len(inherited) != 1 || len(all) != 1 || !inherited[0].FromTemplate || inherited[0].Key != "" {
 		return nil, Disk{}
@@ -42,7 +42,7 @@ func readOverride(values tfvalue.Object, disks []Disk) {
 func (b diskBinding) overrideSteps(have VM, want Desired) steps {
 	block, d := overridden(have.Disks, want.Settings[overrideBlock])
 	w := DiskSpec{Domain: overrideSpec(block).Domain}
-	if !w.moves(d) || b.keyOf(d) != "" {
+	if !w.moves(d) || b.keyOf(d) != "" || d.ID == b.rebuilt {
 		return nil
 	}
 	return updateDiskSteps(overrideBlock, d, w)

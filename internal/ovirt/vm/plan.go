@@ -21,6 +21,7 @@ type plan struct {
 	private                *privateState
 	have                   VM
 	want                   Desired
+	rebuild                rebuild
 	diags                  *diag.Diagnostics
 }
 
@@ -44,6 +45,7 @@ func (m *Machine) Plan(context.Context) *guest.Plan[*Machine] {
 		return &guest.Plan[*Machine]{Values: p.planned, Changed: true}
 	}
 
+	p.want.Origin = rebuildOrigin(p.planned, p.prior, p.private)
 	p.have = fromState(p.prior, p.prior, p.private)
 	if replace := p.replacement(); len(replace) > 0 {
 		m.dataDiskIDs = p.dataDiskIDs()
@@ -58,7 +60,7 @@ func (p *plan) update() *guest.Plan[*Machine] {
 	if err != nil && !p.reportAmbiguity(err) {
 		return nil
 	}
-	hasWork := len(all) > 0 || err != nil || p.private.KeysSuggested
+	hasWork := slices.ContainsFunc(all, func(s step) bool { return !s.AfterReady }) || err != nil || p.private.KeysSuggested
 	result := &guest.Plan[*Machine]{
 		Values:       p.planned,
 		Changed:      hasWork || !differsOnlyInSpelling(fields(), p.planned, p.prior),
@@ -77,6 +79,7 @@ func (p *plan) update() *guest.Plan[*Machine] {
 		result.MayRestart = p.unknownCosts()
 		p.markMigrationPossible(all)
 	}
+	p.planRebuild(result)
 	return result
 }
 
@@ -106,7 +109,11 @@ func (m *Machine) CompletePlan(ctx context.Context, result *guest.Plan[*Machine]
 	}
 	p.checkKeys()
 	if m.client != nil && !p.diags.HasError() {
-		p.checkWithEngine(ctx, m.client)
+		restarts := result.RestartPlanned || p.prior != nil && p.planned.Unknown("restart_count")
+		p.checkWithEngine(ctx, m.client, restarts)
+		if p.prior != nil {
+			m.checkSnapshots(ctx, restarts)
+		}
 	}
 }
 
@@ -120,7 +127,9 @@ func (p *plan) warnOfNoStart() {
 func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 	maps.Copy(p.planned, impliedSettings(p.have, p.want))
 	p.planSideEffects()
-	result.DisksChange = p.planDisks()
+	disksChange := p.planDisks()
+	result.DisksChange = p.planBootDisk(result) || disksChange
+	result.Effects = append(result.Effects, p.rollbackEffects(result)...)
 	result.AwaitsAddress = p.planNICs(powerChanges)
 	p.warnOfLostPassword(result)
 	if !powerChanges {

@@ -17,13 +17,18 @@ import (
 )
 
 // checkWithEngine makes the checks that need the engine. They change no planned value.
-func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
+func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client, restarts bool) {
 	info, err := client.Info(ctx)
 	if err != nil {
 		return // The version check reports this error.
 	}
 	if !info.Admin {
 		p.checkPermitted()
+	} else {
+		p.checkGroups(ctx, client)
+	}
+	if info.Admin && restarts {
+		p.warnOfBlockedRestart(ctx, client)
 	}
 	p.checkLinks(ctx, client, info.Admin)
 	p.checkOSType(ctx, client)
@@ -36,6 +41,7 @@ func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
 		p.checkLayouts(ctx, client, bound, p.have)
 		p.checkConflicts(ctx, client, p.prior)
 		p.warnOfThinMoves(ctx, client)
+		p.checkRebuild(ctx, client)
 	}
 }
 

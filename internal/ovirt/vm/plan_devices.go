@@ -38,6 +38,9 @@ func (p *plan) planEntries(attribute string, keys []string, edit func(key string
 // destroy does to them.
 func (p *plan) planDisks() bool {
 	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
+	if p.rebuild.swaps {
+		bound.rebuilt = p.rebuild.boot.ID
+	}
 	bound.check(p.have, p.want, p.diags)
 	p.planEntries("disks", bound.keys, func(key string, e entryPlan) {
 		w := p.want.Disks[key]

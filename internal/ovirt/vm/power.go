@@ -57,14 +57,25 @@ func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
 }
 
 // Start implements [guest.PowerSwitch]. A plain start delivers the initialization only to a guest that has
-// never run.
+// never run, so the first start from a rebuilt boot disk asks for it.
 func (m *Machine) Start(ctx context.Context) error {
 	if powerOf(m.status) == powerUnknown {
 		return m.unreachable(ctx)
 	}
 	resuming := guestPower(m.status) == guest.Paused
 	m.mayHaveChanged = true
-	vm, err := m.client.RunVM(ctx, m.id)
+	var boot Disk
+	if d := findBootDisk(m.private.Disks); d != nil && !resuming {
+		boot = *d
+	}
+	if boot.Mark.Fallback && !boot.Bootable {
+		return fmt.Errorf("its boot disk is not back in place, so %w", guest.ErrMustStayDown)
+	}
+	run := m.client.RunVM
+	if boot.Mark.Fresh && len(m.initialization) > 0 {
+		run = m.client.RunAndInitializeVM
+	}
+	vm, err := run(ctx, m.id)
 	if err != nil {
 		return err
 	}
@@ -73,6 +84,13 @@ func (m *Machine) Start(ctx context.Context) error {
 	}
 	m.started = true
 	m.status = vm.GetStatus()
+	if boot.Mark.Fresh {
+		boot.Mark.Fresh = false
+		if err := m.markDisk(ctx, boot.ID, boot.Mark); err != nil {
+			guest.Warn(m.diags, m.want.notice("may run its first-boot set-up once more",
+				"It runs, but its new boot disk could not be marked as used: %v", err)...)
+		}
+	}
 	if host := vm.GetHost().GetID(); host != "" && m.want.Host.differs(host) {
 		// The start cannot name the host, because that would make it a "run once".
 		return m.migrate(ctx)
@@ -88,12 +106,16 @@ func (m *Machine) AddressWait(context.Context) (*guest.AddressWait, error) {
 	m.mayHaveChanged = true
 	return &guest.AddressWait{
 		Timeout: m.duration("wait_for_ip_timeout", defaultAddressTimeout),
-		Ask: func(ctx context.Context) ([]string, error) {
-			reported, err := m.client.ListReportedDevices(ctx, m.id)
-			return addressesOf(m.private.NICs, reported), err
-		},
-		Advice: "The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit.",
+		Ask:     m.Addresses,
+		Advice:  "The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit.",
 	}, nil
+}
+
+// Addresses implements [guest.PowerSwitch].
+func (m *Machine) Addresses(ctx context.Context) ([]string, error) {
+	m.mayHaveChanged = true
+	reported, err := m.client.ListReportedDevices(ctx, m.id)
+	return addressesOf(m.private.NICs, reported), err
 }
 
 // hostLabel names a host for a message. It falls back to the id if the login cannot read the host.

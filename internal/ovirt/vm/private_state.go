@@ -32,6 +32,12 @@ type privateState struct {
 	// RequestedByAlias maps the alias of each requested disk that has no id yet to its key. It occurs only in
 	// state from releases that let the engine choose the id.
 	RequestedByAlias map[string]string `json:"making,omitempty"`
+	// Builder is the temporary VM that an unfinished rebuild has left, or nil.
+	Builder *builder `json:"builder,omitempty"`
+	// Former is set from the beginning of an update that may be rolled back until an update succeeds.
+	Former *formerVM `json:"former,omitempty"`
+	// Pooled is true if the VM belongs to a pool.
+	Pooled bool `json:"pooled,omitempty"`
 	// Secrets lists the secret fields that the initialization holds.
 	Secrets []string `json:"secrets,omitempty"`
 

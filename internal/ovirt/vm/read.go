@@ -54,7 +54,7 @@ type observation struct {
 func (r observation) hasNextRun() bool { return r.current.Bool("next_run_configuration_exists") }
 
 // read reads a VM and updates its private state. It takes one request, unless a change is pending, a disk is
-// missing, or NUMA nodes are declared.
+// missing, a rebuild is unfinished, or NUMA nodes are declared.
 func read(
 	ctx context.Context, client *engine.Client, values tfvalue.Object, private *privateState, from deviceSource,
 ) (observation, error) {
@@ -88,7 +88,14 @@ func read(
 	if err != nil {
 		return r, err
 	}
+	private.Builder = nil
+	if findFallback(disks) != nil {
+		if private.Builder, err = readBuilder(ctx, client, id); err != nil {
+			return r, err
+		}
+	}
 	private.Seen = true
+	private.Pooled = r.current.Has("vm_pool")
 	private.Disks = disks
 	private.RequestedByAlias = nil
 	private.NICs = readNICs(r.current, private.NICs, from)

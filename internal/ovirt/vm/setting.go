@@ -91,6 +91,7 @@ func conversions() map[string]conversion {
 
 		// These are by_hand, and have their own URLs.
 		"affinity_label_ids": {send: (*Machine).changeLabels, adminOnly: true},
+		groupsName:           {rootField: groupsField, read: readGroups, send: (*Machine).changeGroups, adminOnly: true},
 		"cd_iso":             {read: readCD, send: (*Machine).changeCD},
 		"graphics_protocols": {send: (*Machine).changeConsoles, reportedViews: nextOnly},
 		"host_devices":       {read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},

@@ -101,7 +101,9 @@ func settingSteps(have VM, want Desired) steps {
 		maps.Copy(e.values, want.Settings)
 	}
 	for i := range after {
-		if want.SendWhileStopped && after[i].Cost == guest.NextBoot {
+		// The groups of another cluster can be joined only once the VM is there.
+		awaitsCluster := after[i].Attributes[0] == groupsName && slices.Contains(settingNames(changed), "cluster_id")
+		if want.SendWhileStopped && after[i].Cost == guest.NextBoot || awaitsCluster {
 			after[i].Cost = guest.Offline
 		}
 	}

@@ -57,22 +57,22 @@ func (r observation) readSettings(values tfvalue.Object, private *privateState) 
 	return pending
 }
 
-// readOrigin reads the VM's template. It never overwrites a known template_id, because the engine forgets the
-// template of a clone, and changes that of a VM that follows the latest version.
+// readOrigin reads the VM's template. Only a rebuilt boot disk overwrites a known template_id, because the engine
+// forgets the template of a clone, and changes that of a VM that follows the latest version.
 func (r observation) readOrigin(values tfvalue.Object, private *privateState) {
 	template := r.current.String("template.id")
 	values["effective_template_id"] = tfvalue.String(template)
-	if values.Known("template_id") {
-		return
-	}
 	original := cmp.Or(r.current.String("original_template.id"), template)
-	if template == engine.BlankTemplateID && original != template {
+	switch {
+	case values.Known(originName):
+		template = values.String(originName)
+	case template == engine.BlankTemplateID && original != template:
 		template = original
 		if private.Imported {
 			values["clone"] = tfvalue.Bool(true)
 		}
 	}
-	values["template_id"] = tfvalue.String(template)
+	values[originName] = tfvalue.String(cmp.Or(provenOrigin(private.Disks), template))
 }
 
 func (r observation) readPower(values tfvalue.Object, private *privateState) {

@@ -24,12 +24,17 @@ func Steps(have VM, want Desired) (guest.Steps[*Machine], error) {
 	if err != nil {
 		return nil, err
 	}
+	rebuild := bound.rebuild(have, want)
+	if rebuild.swaps {
+		bound.rebuilt = rebuild.boot.ID
+	}
 	configuring := settingSteps(have, want)
 	first, then := configuring, bound.diskSteps(have, want)
 	if dropsController(have, want) {
 		first, then = then, first
 	}
 	return slices.Concat(
+		rebuild.preparationSteps(have, want),
 		bound.removalSteps(have, want),
 		first,
 		then,
@@ -37,6 +42,7 @@ func Steps(have VM, want Desired) (guest.Steps[*Machine], error) {
 		bindNICs(have, want).steps(want),
 		migrationSteps(have, want),
 		catchUpSteps(have, want, configuring),
+		rebuild.swapSteps(have, want),
 	), nil
 }
 

@@ -194,7 +194,8 @@ func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
 	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
 	moving := slices.DeleteFunc(bound.keys, func(key string) bool {
 		d := bound.disks[key]
-		return !d.FromTemplate || !p.want.Disks[key].moves(d)
+		isCopy := d.Mark.Replaces != "" || d.Bootable && p.mayRebuild()
+		return !d.FromTemplate || isCopy || !p.want.Disks[key].moves(d)
 	})
 	if len(moving) == 0 {
 		return

@@ -84,6 +84,9 @@ func (v validation) settings() {
 	v.checkFormat(c, root, "custom_compatibility_version", isClusterLevel,
 		`a cluster level such as "4.7", or "" for the cluster's own`)
 	v.ids(c, root, "cluster_id", "template_id", "snapshot_id", "host_id", "cpu_profile_id")
+	for _, id := range tfvalue.AsList(c[groupsName]) {
+		v.ids(tfvalue.Object{groupsName: id}, root, groupsName)
+	}
 	v.links(c, root, "instance_type_id", "quota_id", "lease")
 
 	hasOverrides := c.Known(overrideBlock) && !tfvalue.Empty(c[overrideBlock])

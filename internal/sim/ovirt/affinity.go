@@ -195,8 +195,8 @@ func (l groupList) add(c *call, group *object) (*object, error) {
 	isMember := slices.Contains(group.column(l.path(), "id"), o.id)
 	err = cmp.Or(
 		badRequestIf(isMember, "Duplicate entity: it is already a member of the Affinity Group."),
-		checkGroupMembers(group.parent, []*object{o}),
-		checkCollisions(desired, except(group.parent.list(affinityGroups), group)),
+		// The engine checks neither the cluster of a VM that joins, nor the rules.
+		errIf(l.kind != vms, checkGroupMembers(group.parent, []*object{o})),
 	)
 	if err == nil {
 		group.replace(desired)

@@ -191,6 +191,9 @@ func (c *call) copyDisksInto(vm *object, from origin) {
 		held = append(held, planned.source.share("The disk is in use to create VM "+vm.name()+"."))
 	}
 	made := c.makeCopies(vm, from.copies)
+	for _, disk := range made {
+		c.grantToCreator(disk, "DiskOperator")
+	}
 	c.background(CreateVM, vm, func(succeeded bool) {
 		held.release()
 		finishCopies(vm, made, "down", succeeded)

@@ -1,0 +1,207 @@
+package vm_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+const rebuilds = "on_origin_change = \"rebuild\"\n"
+
+// createImage makes a template with a boot disk and a second disk, and stores its ID under this name.
+func (r *rig) createImage(name string) {
+	r.T.Helper()
+	source := guest{rig: r, name: "source", id: r.send("POST", "/vms?clone=true",
+		`{"name": "source", "cluster": {"id": "$cluster"}, "template": {"id": "$template"}}`).String("id")}
+	source.attachByHand("scratch")
+	r.ids[name] = r.send("POST", "/templates",
+		fmt.Sprintf(`{"name": %q, "delete_protected": true, "vm": {"id": %q}}`, name, source.id)).String("id")
+	source.request("DELETE", "", "")
+}
+
+// expectInitialized checks whether the guest's last boot ran its first-boot set-up.
+func (g guest) expectInitialized(want bool) {
+	g.T.Helper()
+	boots := g.engine.History(g.id).Boots
+	if got := boots[len(boots)-1].Initialized != ""; got != want {
+		g.T.Errorf("%s: its last boot initialized it: %t, want %t", g.name, got, want)
+	}
+}
+
+func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.createImage("second")
+	const common = rebuilds + "initialization_hostname = \"host\"\ntemplate_id = terraform_data.image.output\n"
+	config := func(image, trigger string) string {
+		return r.expand(fmt.Sprintf("resource \"terraform_data\" \"image\" {\ninput = %q\ntriggers_replace = %q\n}\n",
+			image, trigger)) +
+			r.resource("web", common+running+withNIC+`delete_protected = false
+				rollback_on_failure = true
+				disks = {
+					root = { bootable = true, alias = "os", size = "40GiB", interface = "sata", storage_domain_id = "$fast" }
+					data = { size = "1GiB" }
+				}
+				clone = true`) +
+			r.resource("bare", common+running+"snapshots_before_restart = 1") +
+			r.resource("off", common+`power_state = "stopped"`)
+	}
+	r.Configure(config("$template", "a")).Apply()
+	web, bare, off := r.guest("web"), r.guest("bare"), r.guest("off")
+
+	r.Configure(config("$template", "b")).Apply().ExpectWarning("may get a rebuild", web.disk("root"))
+	web.expectRestarts(0)
+
+	r.Converge(config("$second", "b"))
+	web.expectEngine(fields{
+		"disk_attachments.disk_attachment.#": 2, "disk.web_data.id": web.disk("data"), "status": "up",
+		"disk.os.id": r.guest("web").disk("root"), "disk.os.provisioned_size": 40 * gib, "disk.os.interface": "sata",
+		"disk.os.bootable": true, "disk.os.storage_domains.storage_domain.0.id": "$fast",
+		"nic.nic1.mac.address": web.attributes.String("nics.nic1.mac"),
+	})
+	for _, g := range []guest{web, bare} {
+		g.expectRestarts(1)
+		g.expectInitialized(true)
+	}
+	if r.engine.Get("/disks/"+web.disk("root")) != nil {
+		t.Error("the old boot disk is still there")
+	}
+	off.expectEngine(fields{"status": "down", "disk_attachments.disk_attachment.#": 1})
+	r.expectCount("/vms", 3)
+	r.expectCount("/disks", 3+4)
+
+	// The snapshot has only the new disk left, and an import knows where that came from.
+	bare.request("POST", "/stop", "")
+	bare.restore(bare.snapshots()[0])
+	r.Forget(off.address())
+	r.Import(off.address(), off.id)
+	off.expectState(fields{"template_id": "$second", "effective_template_id": "$template"})
+	r.Converge(config("$second", "b"))
+	bare.expectEngine(fields{"status": "up", "disk_attachments.disk_attachment.0.bootable": true})
+	r.Destroy()
+	r.expectCount("/disks", 3)
+}
+
+func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.createImage("second")
+	r.ids["floating"] = r.createFloatingDisk("floating", "")
+	r.ids["diskless"] = r.send("POST", "/templates", `{"name": "diskless", "vm": {"name": "`+r.send("POST", "/vms",
+		`{"name": "empty", "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`).String("name")+`"}}`).String("id")
+	config := func(web, borrowed, stateless string) string {
+		return r.resource("web", rebuilds+running+"template_id = \""+web+"\"") +
+			r.resource("borrowed", rebuilds+"template_id = \""+borrowed+"\"\n"+
+				`disks = { root = { disk_id = "$floating", bootable = true } }`) +
+			r.resource("stateless", rebuilds+"stateless = true\ntemplate_id = \""+stateless+"\"")
+	}
+	r.Configure(config("$template", "$blank", "$template")).Apply()
+	r.Configure(config("$diskless", "$second", "$second")).TryPlan().
+		ExpectError("no boot disk").ExpectError("is not its own").ExpectError("It is stateless")
+
+	disks := len(r.engine.List("/disks"))
+	r.engine.FailNext(ovirt.CreateVM, "No space left on device")
+	r.Configure(config("$second", "$blank", "$template")).TryApply().ExpectError("No space left on device")
+	r.guest("web").expectRestarts(0)
+	r.expectCount("/disks", disks)
+	r.Configure(config("$template", "$blank", "$template")).Plan().ExpectEmpty()
+}
+
+func TestAKilledRebuildIsFoundOnTheEngine(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.createImage("second")
+	r.createImage("third")
+	use := func(image string) *acctest.Rig {
+		return r.useWeb(rebuilds + running + withData + "template_id = " + image)
+	}
+	killAt := func(image, method, path string, nth int) {
+		t.Helper()
+		r.engine.Inject(server.Rule{Method: method, Path: path, Nth: nth, Fault: r.Kill(acctest.AfterEngineActs)})
+		use(image).TryApply()
+		r.engine.ClearFaults()
+		r.engine.WaitIdle()
+	}
+	use(`"$template"`).Apply()
+	g := r.guest("web")
+	const others = 5 + 1 // The templates' disks, and the data disk.
+
+	// The new disk has left the temporary VM and is attached to none. Then the change is given up.
+	killAt(`"$second"`, http.MethodDelete, "/diskattachments/", 1)
+	use(`"$template"`).ApplyAndConverge()
+	g.expectRestarts(0)
+	r.expectCount("/disks", others+1)
+	r.expectCount("/vms", 1)
+
+	// No disk has the boot flag. Then another image is asked for, and that run is killed after its start.
+	killAt(`"$second"`, http.MethodPut, "/diskattachments/", 2)
+	killAt(`"$third"`, http.MethodPost, "/start", 1)
+	r.expectCount("/disks", others+3)
+	use(`"$template"`).ApplyAndConverge()
+	g.expectState(fields{"disks.root.id": g.disk("root"), "disks.data.id": g.disk("data")})
+	g.expectInitialized(false)
+	r.expectCount("/disks", others+1)
+
+	killAt(`"$second"`, http.MethodPost, "/vms$", 1)
+	r.Destroy().ExpectWarning("temporary VM")
+	r.expectCount("/disks", others-1)
+	r.expectCount("/vms", 0)
+}
+
+func TestRollbackPutsSettingsAndDevicesBack(t *testing.T) {
+	t.Parallel()
+	r := newRigAsUser(t)
+	r.createImage("second")
+	const common = rebuilds + running + "rollback_on_failure = true\n"
+	const before = common + `
+		initialization_hostname = "old"
+		disks = {
+			root = { bootable = true }
+			kept = { size = "1GiB" }
+			gone = { size = "1GiB", delete_on_remove = true }
+			data = { size = "1GiB", interface = "virtio" }
+		}
+		nics = { nic1 = { vnic_profile_id = "$mgmt" }, nic2 = { vnic_profile_id = "$mgmt" } }`
+	const after = common + `
+		template_id = "$second"
+		cpu_cores = 2
+		comment = "new"
+		custom_cpu_model = "broken"
+		initialization_hostname = "new"
+		disks = {
+			root = { bootable = true }
+			more = { size = "1GiB" }
+			data = { size = "1GiB", interface = "virtio_scsi", alias = "renamed" }
+		}
+		nics = { nic1 = { vnic_profile_id = "$backend" }, nic3 = { vnic_profile_id = "$mgmt" } }`
+	r.useWeb(before).Apply()
+	g, disks := r.guest("web"), len(r.engine.List("/disks"))
+
+	r.engine.FailNext(ovirt.StartVM, "no such CPU")
+	r.useWeb(after).TryApply().ExpectError("rolled back")
+	g.expectEngine(fields{
+		"status": "up", "cpu.topology.cores": 1, "comment": "", "custom_cpu_model": "", "initialization.host_name": "old",
+		"disk_attachments.disk_attachment.#": 4, "disk.web_gone.active": true, "disk.web_data.interface": "virtio",
+		"nics.nic.#": 2, "nic.nic2.mac.address": g.attributes.String("nics.nic2.mac"), "nic.nic1.vnic_profile.id": "$mgmt",
+	})
+	g.expectState(fields{"template_id": "$template", "disks.root.id": g.disk("root")})
+	r.expectCount("/disks", disks)
+	r.useWeb(before).Plan().ExpectEmpty()
+
+	r.useWeb(after).ApplyAndConverge().ExpectWarning("will get a rebuild", g.disk("root"))
+	r.expectCount("/disks", disks)
+}
+
+// newRigAsUser returns a rig whose provider logs in as a user who is no administrator.
+func newRigAsUser(t *testing.T) *rig {
+	t.Helper()
+	e := ovirttest.New(t)
+	provider := e.Provider()
+	provider.Env = e.AddUser("builder")
+	return newRigWith(t, e, provider)
+}
