@@ -167,9 +167,18 @@ func (m *Machine) buildBootDisk(ctx context.Context, r rebuild) error {
 	return m.attachDisk(ctx, Disk{ID: d.ID, Attachment: Attachment{Interface: interfaceVirtio}}, DiskSpec{}, true)
 }
 
+// originDisks is [templateDisks], but allows for a login that may use a version of a template without seeing it.
+func originDisks(ctx context.Context, client *engine.Client, template string) (templateDiskSet, error) {
+	inherited, err := templateDisks(ctx, client, template)
+	if info, _ := client.Info(ctx); errors.Is(err, engine.ErrNotFound) && !info.Admin {
+		return templateDiskSet{hidden: true}, nil
+	}
+	return inherited, err
+}
+
 // addBuilder creates the builder and waits for its disks. They are full copies, which depend on no template.
 func (m *Machine) addBuilder(ctx context.Context, r rebuild) (*builder, error) {
-	inherited, err := templateDisks(ctx, m.client, r.to)
+	inherited, err := originDisks(ctx, m.client, r.to)
 	if err != nil {
 		return nil, fmt.Errorf("reading the template's disks: %w", err)
 	}

@@ -87,7 +87,7 @@ func (p *plan) checkRebuild(ctx context.Context, client *engine.Client) {
 	if !p.rebuild.swaps || p.rebuild.target != nil {
 		return
 	}
-	inherited, err := templateDisks(ctx, client, p.rebuild.to)
+	inherited, err := originDisks(ctx, client, p.rebuild.to)
 	if err == nil && !inherited.hidden && findBootDisk(inherited.disks) == nil {
 		err = errNoTemplateBootDisk
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
-	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/sim/ovirt"
 	"github.com/virtform/virtform/internal/sim/server"
 )
@@ -155,8 +154,10 @@ func TestAKilledRebuildIsFoundOnTheEngine(t *testing.T) {
 
 func TestRollbackPutsSettingsAndDevicesBack(t *testing.T) {
 	t.Parallel()
-	r := newRigAsUser(t)
+	r := newUserRig(t)
 	r.createImage("second")
+	r.send("POST", "/templates/$second/permissions", fmt.Sprintf(`{"role": {"name": "UserTemplateBasedVm"},
+		"user": {"id": %q}}`, r.engine.List("/users?search=name%3Ddana*")[0].String("id")))
 	const common = rebuilds + running + "rollback_on_failure = true\n"
 	const before = common + `
 		initialization_hostname = "old"
@@ -195,13 +196,4 @@ func TestRollbackPutsSettingsAndDevicesBack(t *testing.T) {
 
 	r.useWeb(after).ApplyAndConverge().ExpectWarning("will get a rebuild", g.disk("root"))
 	r.expectCount("/disks", disks)
-}
-
-// newRigAsUser returns a rig whose provider logs in as a user who is no administrator.
-func newRigAsUser(t *testing.T) *rig {
-	t.Helper()
-	e := ovirttest.New(t)
-	provider := e.Provider()
-	provider.Env = e.AddUser("builder")
-	return newRigWith(t, e, provider)
 }

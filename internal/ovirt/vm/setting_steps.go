@@ -94,7 +94,8 @@ func settingSteps(have VM, want Desired) steps {
 		before = append(before, step{Attributes: settingNames(changed)})
 	}
 	if initialize {
-		before = append(before, initializationStep(want, certain))
+		rebuilds := want.Origin.differs(have.Settings.String(originName)) // The guest then initializes again.
+		before = append(before, initializationStep(want, certain && !rebuilds))
 	}
 	if len(changed) > 0 {
 		e.values = maps.Clone(have.Settings)
