@@ -84,7 +84,7 @@ func (mount plannedMount) detached(cs *driver.ChangeSet) string {
 			return volume
 		}
 	}
-	return ""
+	return cs.PrivateState.SetAsideFrom(cs.Current, mount.slot)
 }
 
 // mountsOf lists the planned volumes.

@@ -63,6 +63,9 @@ func (m *Machine) Steps(ctx context.Context) (guest.Steps[*Machine], error) {
 		}
 	}
 	m.changes = cs
+	if cs.MayRollBack() {
+		m.PrivateState.Former = m.formerSettings(cs)
+	}
 	return cs.Steps(), m.checkRequirements(cs)
 }
 
@@ -130,6 +133,9 @@ func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, e
 	if err != nil {
 		return guest.Result{}, err
 	}
+	if succeeded || !current.Interrupted && !m.stopped {
+		m.PrivateState.Former = nil
+	}
 	if !succeeded {
 		return guest.Result{Values: m.stateAfterFailure(ctx, current)}, nil
 	}
@@ -158,6 +164,8 @@ func (m *Machine) stateAfterSuccess(ctx context.Context, current *Guest) guest.R
 	private.Confirmed = true
 	private.Unfinished = false
 	private.FailedCreate = nil
+	private.SeenNotes = current.Notes
+	private.SetAside = nil
 	private.recordDeclared(current, planned)
 	values := m.layout.state(reader{guest: current, private: private}, planned)
 	values[identityAttribute] = m.identity.value()

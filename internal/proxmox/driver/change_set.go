@@ -80,6 +80,8 @@ type ChangeSet struct {
 	restartUnknowns []string
 	dropped         []dropped
 	volumes         []VolumeSpec
+	// rebuild is nil for a container.
+	rebuild *rebuild
 	// possibleEffects are the effects that unknown values may turn out to have.
 	possibleEffects effect.List
 	// unknownBlocks maps the path of each unknown set of blocks to its label.
@@ -319,10 +321,13 @@ func (cs *ChangeSet) Steps() guest.Steps[*Machine] {
 	for i := range last {
 		last[i].Last = true
 	}
+	prepares := func(step Step) bool { return step.Prepares }
+	release := guest.Steps[*Machine](cs.steps[Release])
 	return slices.Concat(
 		announced,
+		release.Where(prepares),
 		writeSteps("change", unprotect),
-		cs.steps[Release],
+		release.Without(prepares),
 		writeSteps("remove", remove),
 		cs.steps[Discard],
 		cs.migrationSteps(),

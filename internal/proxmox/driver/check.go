@@ -44,7 +44,9 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], cs 
 			}
 		}
 		m.announceHAManager(ctx, plan, cs)
+		m.checkSnapshots(ctx, plan, cs)
 	}
+	m.announceUndo(plan, cs)
 	if notices := cs.Steps().Notices(); len(notices) > warned {
 		guest.Warn(diags, notices...) // Diagnostics ignore duplicates.
 	}

@@ -31,6 +31,9 @@ func (m *Machine) Disks() []guest.Disk {
 			}
 		}
 	}
+	for _, e := range current.helperEffects() {
+		disks = append(disks, guest.Disk{ID: e.ID, Name: e.Name, OnDestroy: e.Kind})
+	}
 	return slices.Concat(disks, m.unreferenced, m.guestType.GeneratedDisks(current, m.PrivateState))
 }
 
@@ -45,7 +48,7 @@ func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
 		return disk
 	}
 	disk.OnDestroy = effect.DeleteData
-	if m.planned != nil {
+	if m.planned != nil && g.noteOn(id).Role == "" {
 		replaceable := func(values tfvalue.Object) bool { return m.guestType.IsReplaceable(g, slot, values, m.PrivateState) }
 		disk.HasData = !replaceable(m.input.Prior) && !replaceable(m.planned)
 	}
@@ -185,6 +188,9 @@ func (m *Machine) checkCanKeep(ctx context.Context, volume, reason string) error
 func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	if gone {
 		return m.guestType.AfterDestroy(ctx, m, nil)
+	}
+	if err := m.destroyHelperOf(ctx, m.observed); err != nil {
+		return err
 	}
 	if len(m.kept) > 0 {
 		if err := m.guestType.KeepOnDestroy()(ctx, m, m.kept); err != nil {

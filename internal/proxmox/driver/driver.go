@@ -45,6 +45,9 @@ type GuestType interface {
 	// Inspect reads anything that is not in the guest's settings, and adds it to current.
 	Inspect(ctx context.Context, m *Machine, current *Guest) error
 
+	// CompleteUndo adjusts a rollback where writing a key's former text is not enough. It writes nothing.
+	CompleteUndo(ctx context.Context, m *Machine, undo *Undo)
+
 	// IsReplaceable reports whether a replacement may delete the volume in a slot. It may if a new guest from
 	// the same origin would have the same content, or if values, which is a state or a plan, allows it.
 	IsReplaceable(current *Guest, slot string, values tfvalue.Object, private *PrivateState) bool
@@ -63,6 +66,8 @@ type GuestType interface {
 	// ReadAddresses queries the guest's addresses once and stores them in values. It reports whether the guest
 	// responded, which implies that it is running.
 	ReadAddresses(ctx context.Context, m *Machine, current *Guest, values tfvalue.Object) bool
+	// QueryAddresses asks the running guest for its usable addresses.
+	QueryAddresses(ctx context.Context, m *Machine, current *Guest) ([]string, error)
 	// AddressWait returns how to wait for an address after a start, or nil for no wait.
 	AddressWait(m *Machine, current *Guest) *guest.AddressWait
 }

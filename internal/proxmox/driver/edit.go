@@ -125,7 +125,7 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 		case pending && g.layout.equal(edit.Key, text, running):
 			reverted = append(reverted, edit.Key)
 		case edit.Key == "tags":
-			texts[edit.Key] = tagsWith(text, g.marks)
+			texts[edit.Key] = tagsWith(text, g.hiddenTags(g.marks, g.Notes))
 		default:
 			texts[edit.Key] = text
 		}

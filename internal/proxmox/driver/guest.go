@@ -60,6 +60,11 @@ type Guest struct {
 	HasLocalSnapshot bool `json:"local_snapshot,omitempty"`
 	// Owners maps a volume to the id of the guest that the engine deletes it with, if the engine was asked.
 	Owners map[string]int64 `json:"owners,omitempty"`
+	// Notes are the records of a rebuild. HelperVolumes lists the volumes of a temporary VM that one has left.
+	Notes         []DiskNote `json:"notes,omitempty"`
+	HelperVolumes []string   `json:"helper_volumes,omitempty"`
+	// Interrupted is true if the marks show a restart that has not been seen to its end.
+	Interrupted bool `json:"interrupted,omitempty"`
 
 	// marks and token are removed from Settings when the guest is read. See marks.go.
 	marks        []string
@@ -228,5 +233,6 @@ func (g *Guest) clone() *Guest {
 	return &Guest{
 		ID: g.ID, Node: g.Node, Settings: maps.Clone(g.Settings), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
 		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, HasLocalSnapshot: g.HasLocalSnapshot, layout: g.layout,
+		Notes: g.Notes, HelperVolumes: g.HelperVolumes, Interrupted: g.Interrupted,
 	}
 }

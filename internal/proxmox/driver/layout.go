@@ -52,6 +52,8 @@ type Layout struct {
 	WeakIDIsEditable bool
 	// StaticAddresses lists the static addresses in a guest's settings.
 	StaticAddresses func(*Guest) []string
+	// BootSlot returns the slot of a VM's boot disk, or "". It is nil for a container, which is never rebuilt.
+	BootSlot func(*Guest) string
 	// Bind is optional. It returns the plan's configuration with any omitted slots filled in.
 	Bind func(*Plan) tfvalue.Object
 

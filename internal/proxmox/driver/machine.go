@@ -44,6 +44,8 @@ type Machine struct {
 	// planned holds the planned values, and changes holds the change set of the plan or apply.
 	planned tfvalue.Object
 	changes *ChangeSet
+	// made lists the boot disks that this apply has made.
+	made []string
 	// observed is the guest at the start of an apply.
 	observed *Guest
 	// kept lists the guest's own volumes that must survive its destroy. unreferenced lists the volumes that

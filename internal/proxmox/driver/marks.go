@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
 )
 
@@ -45,6 +44,8 @@ func (g *Guest) hideMarks() {
 	}
 	if tags, marks := splitTags(g.Settings["tags"]); len(marks) > 0 {
 		g.marks = marks
+		g.takeNotes()
+		g.Interrupted = guest.Status{ID: formatID(g.ID), Marks: g.marks}.Interrupted()
 		set("tags", strings.Join(tags, ";"))
 	}
 	if match := tokenLine.FindStringSubmatch(g.Settings["description"]); match != nil {
@@ -60,16 +61,7 @@ func tagsWith(tags string, marks []string) string {
 
 // SetMarks implements [guest.Applier].
 func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
-	err := m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
-		if AnyOrder(tagsWith("", current.marks)) == AnyOrder(tagsWith("", marks)) {
-			return nil, nil
-		}
-		params := api.PutNodeGuestConfigParams{Delete: new("tags")}
-		if tags := tagsWith(current.Settings["tags"], marks); tags != "" {
-			params = api.PutNodeGuestConfigParams{Tags: new(tags)}
-		}
-		return current.withDigest(api.PutNodeGuestConfig(m.Ref(), params).Call), nil
-	})
+	err := m.writeHiddenTags(ctx, func(current *Guest) []string { return current.hiddenTags(marks, current.Notes) })
 	if err == nil {
 		m.marks = marks
 	}

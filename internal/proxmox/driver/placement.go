@@ -59,6 +59,9 @@ func (cs *ChangeSet) conversionSteps() []Step {
 	conversion := cs.guestEffect(effect.Overwrite, "it becomes a template, which cannot be undone")
 	conversion.Possible = cs.Values.Unknown("template")
 	step.Effects = effect.List{conversion}
+	if !conversion.Possible && !cs.Prior.Bool("template") {
+		step.NotInSnapshot = cs.Current.attachedVolumes()
+	}
 	if cs.Current.Power != Stopped {
 		step.Notices = []guest.Notice{{
 			Summary: fmt.Sprintf("%s will be shut down to become a template", cs.Name),

@@ -23,13 +23,15 @@ type Plan struct {
 	Replaces []string
 	// Notices are shown even if nothing changes.
 	Notices []guest.Notice
+	// HasWork is true if the guest needs an update even though no value may differ from state.
+	HasWork bool
 
 	guestType GuestType
 }
 
 // Changed reports whether the planned values differ from the prior state.
 func (p *Plan) Changed() bool {
-	return p.Prior == nil || p.Current.layout.Type.Fields.Changed(p.Values, p.Prior)
+	return p.Prior == nil || p.HasWork || p.Current.layout.Type.Fields.Changed(p.Values, p.Prior)
 }
 
 // Diff returns the changes that lead to the values planned so far.
@@ -96,13 +98,17 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 		plan.Power, plan.PowerUnknown = p.desiredPower()
 		plan.Restart = p.restartPolicy()
 	}
-	if !plan.Changed && len(p.Current.Pending) == 0 {
+	hasSteps := plan.Changed || p.Current.HasUnfinishedRebuild()
+	if !hasSteps && len(p.Current.Pending) == 0 {
 		return plan
 	}
 	cs := p.Diff()
 	m.changes = cs
 	plan.StillPending = cs.stillPending()
-	if plan.Changed {
+	if cs.rebuild != nil {
+		plan.Rebuild = cs.rebuild.announced
+	}
+	if hasSteps {
 		plan.Steps = cs.Steps()
 		plan.Effects = cs.possibleEffects
 		plan.MayRestart = cs.mayRestart()
@@ -165,7 +171,7 @@ func (p *Plan) replacingAttributes() []string {
 		if IsRestore(p.Prior) || p.PrivateState.Origin == Created && p.PrivateState.Confirmed {
 			names = append(names, "clone")
 		}
-	case differs("clone.vm_id") || differs("clone.full"):
+	case differs("clone.vm_id") && !p.Rebuilds(p.Current) || differs("clone.full"):
 		names = append(names, "clone")
 	}
 	return names

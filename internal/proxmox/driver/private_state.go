@@ -45,6 +45,13 @@ type PrivateState struct {
 	FailedCreate *FailedCreate `json:"failed_create,omitempty"`
 	// Images lists the cloud-init images that the VM has had and that may still exist.
 	Images []string `json:"images,omitempty"`
+	// SeenNotes are the guest's notes after the last apply that succeeded. State is at least as new as they are.
+	SeenNotes []DiskNote `json:"seen_notes,omitempty"`
+	// Former holds what a rollback would write to each key, while a restart is unfinished. Like Applied, it has
+	// only the mask of a password.
+	Former Settings `json:"former,omitempty"`
+	// SetAside maps a slot to the new volume that a rollback took out of it.
+	SetAside Settings `json:"set_aside,omitempty"`
 }
 
 // FailedCreate records which volumes a failed create made, because destroying that guest must delete only

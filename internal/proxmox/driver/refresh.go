@@ -62,6 +62,7 @@ func (m *Machine) refresh(ctx context.Context) error {
 	if err := m.guestType.Inspect(ctx, m, current); err != nil {
 		return err
 	}
+	m.inspectHelper(ctx, current)
 	m.resolveOwners(ctx, current)
 	if first {
 		private.recordFirstRead(current)

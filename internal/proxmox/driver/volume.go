@@ -14,6 +14,7 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -152,6 +153,14 @@ func (m *Machine) moveVolume(ctx context.Context, slot, storage, format string) 
 	if err != nil {
 		return err
 	}
+	if deleteSource {
+		// The engine would refuse the whole move. A plan lets only the repair of an outside change get here.
+		held, err := m.warnIfInSnapshot(ctx, volume)
+		if err != nil {
+			return err
+		}
+		deleteSource = !held
+	}
 	queued, err := m.revertQueuedChange(ctx, current, slot)
 	if err != nil {
 		return err
@@ -215,6 +224,16 @@ func (m *Machine) checkDeletable(ctx context.Context, volume string) error {
 		return fmt.Errorf("the snapshot %q still has %s. Delete that snapshot first, or keep the block", snapshot, volume)
 	}
 	return err
+}
+
+// warnIfInSnapshot reports whether a snapshot keeps a volume from being deleted, and warns if so.
+func (m *Machine) warnIfInSnapshot(ctx context.Context, volume string) (bool, error) {
+	snapshot, err := m.snapshotWith(ctx, volume)
+	if snapshot != "" {
+		generic.Warn(ctx, fmt.Sprintf("%s has not deleted %s", m.Name, volume), fmt.Sprintf(
+			"The snapshot %q still has it. It stays as an unused disk, which you can delete after the snapshot.", snapshot))
+	}
+	return snapshot != "", err
 }
 
 // snapshotWith returns the name of one of the guest's snapshots that has a volume, or "".

@@ -193,9 +193,14 @@ func (cs *ChangeSet) moveAndGrow(v VolumeSpec) {
 			Kind: effect.Migrate, ID: v.Desired, Name: describeVolume(v.Slot, v.Desired), Size: cs.Current.Size(v.Slot),
 			Reason: fmt.Sprintf("to storage %q", v.Storage),
 		}
+		var notInSnapshot []string
+		isEdit := StorageOf(cs.Applied().volumeIn(v.Slot)) != v.Storage
+		if isEdit && cs.Current.Owns(v.Desired) && !cs.Migrates() {
+			notInSnapshot = []string{v.Desired}
+		}
 		cs.Add(phase, Step{
 			Name: fmt.Sprintf("move %s to storage %q", v.Label, v.Storage), Attributes: []string{attribute},
-			Cost: moveCost, Effects: effect.List{move},
+			Cost: moveCost, Effects: effect.List{move}, NotInSnapshot: notInSnapshot,
 			Run: func(ctx context.Context, m *Machine) error { return m.moveVolume(ctx, v.Slot, v.Storage, v.Format) },
 		})
 	}
@@ -275,8 +280,12 @@ func (cs *ChangeSet) deleteVolume(slot, volume string) {
 		Name: "delete " + label,
 		Run:  func(ctx context.Context, m *Machine) error { return m.checkDeletable(ctx, volume) },
 	})
+	// A rollback needs the volume. A migration could rename it, so that it would not be found afterwards.
+	waits := cs.MayRollBack() && !cs.Migrates()
+	cs.Add(Discard, Step{Attributes: []string{label}, Cost: offlineIf(needsStop)})
 	cs.Add(Discard, Step{
 		Name: "delete " + label, Attributes: []string{label}, Cost: offlineIf(needsStop),
+		AfterReady: waits, NotInSnapshot: []string{volume},
 		Effects: effect.List{{
 			Kind: effect.DeleteData, ID: volume, Name: describeVolume(slot, volume), Size: live.Size(slot),
 		}},

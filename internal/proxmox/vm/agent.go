@@ -133,3 +133,21 @@ func (vmType) AddressWait(m *driver.Machine, current *driver.Guest) *guest.Addre
 		"agent.timeout sets how long to wait, and agent.wait_for_ip what for."
 	return addressWait
 }
+
+// noAgentError is a [guest.ErrCannotAsk] that does not blame the login.
+type noAgentError struct{}
+
+func (noAgentError) Error() string {
+	return "it has neither agent.enabled nor a static address in initialization.ip_config"
+}
+
+func (noAgentError) Unwrap() error { return guest.ErrCannotAsk }
+
+// QueryAddresses implements [driver.GuestType].
+func (vmType) QueryAddresses(ctx context.Context, m *driver.Machine, current *driver.Guest) ([]string, error) {
+	if !driver.ParseBool(current.Live().Text("agent", "enabled")) {
+		return nil, noAgentError{}
+	}
+	interfaces, err := queryAgent(ctx, m)
+	return ownAddresses(current, interfaces), err
+}

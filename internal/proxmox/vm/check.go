@@ -28,6 +28,7 @@ func (vmType) Check(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet
 	}
 	checkCDROMs(ctx, m, cs)
 	checkMigration(ctx, m, cs)
+	checkRebuild(ctx, m, cs)
 	checkCloudInitStorage(ctx, m, cs)
 	checkISOStorage(ctx, m, cs)
 }

@@ -246,6 +246,29 @@ func diffDrive(cs *driver.ChangeSet, block tfvalue.Object, old string) {
 	edit.Set["format"] = block.String("file_format")
 	edit.Remove = false
 	edit.Exists = func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
+	if old == "" {
+		reuseLostDrive(cs, edit)
+	}
+}
+
+// reuseLostDrive makes the edit take the volume of the last apply's drive, if that still exists. The rollback of a
+// snapshot drops a later drive without deleting its volume, and the engine would refuse another of the same name.
+func reuseLostDrive(cs *driver.ChangeSet, edit *driver.Edit) {
+	applied := cs.Applied()
+	lost := volumeIn(applied, cmp.Or(applied.Keys(isCloudInitDrive)...))
+	if lost.storage()+":cloudinit" != edit.Set["file"] {
+		return
+	}
+	cs.Add(driver.Prepare, driver.Step{
+		Name: "look for its cloud-init volume",
+		Run: func(ctx context.Context, m *driver.Machine) error {
+			// If the storage cannot be listed, the write reports what is wrong.
+			if _, found, _ := m.Client.Volume(ctx, m.Node, string(lost)); found {
+				edit.Set["file"], edit.Set["format"] = string(lost), ""
+			}
+			return nil
+		},
+	})
 }
 
 func editsCloudInitKeys(cs *driver.ChangeSet) bool {

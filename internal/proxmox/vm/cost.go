@@ -119,8 +119,11 @@ var costNotes = map[string]string{
 	"node_name":         "Migrates the VM, with `migrate = true`.",
 	"node_names": "Migrates a VM that is outside the set. That needs a restart with a standalone disk or a " +
 		"snapshot on local storage, or with a mapped device.",
-	"template":    "Shuts the VM down for good.",
-	"clone.vm_id": "Fails the plan if a data disk would be lost.",
+	"template": "Shuts the VM down for good.",
+	"clone.vm_id": "Fails the plan if a data disk would be lost. With `on_origin_change = \"rebuild\"`, a restart " +
+		"that swaps the boot disk.",
+	"disk.import_from": "Like `file_id`, it is only recorded. With `on_origin_change = \"rebuild\"`, a restart " +
+		"that swaps the boot disk.",
 	"initialization.user_data": "Like `vendor_data` and `network_data`, " +
 		"makes the guest run its first-boot set-up again at its next boot.",
 	"adding or removing a NIC": "Needs a restart without `network` in `hotplug`.",
@@ -146,7 +149,7 @@ func Costs() []guest.CostRow {
 		guest.CostRow{Attribute: "tpm_state.datastore_id", Cost: moveCost(tpmSlot)},
 	)
 	for _, attribute := range []string{
-		"disk.size", "initialization.user_data", "node_name", "node_names", "pool_id", "template",
+		"disk.import_from", "disk.size", "initialization.user_data", "node_name", "node_names", "pool_id", "template",
 	} {
 		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Live})
 	}

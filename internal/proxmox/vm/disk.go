@@ -55,7 +55,8 @@ var kubernetesVolume = regexp.MustCompile(`pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9
 // ignoresUndeclared reports whether an undeclared disk is exempt from drift repair. On a protected VM all disks are,
 // since the engine would refuse to detach them.
 func ignoresUndeclared(g *driver.Guest, slot string) bool {
-	return isBootDisk(g, slot) || kubernetesVolume.MatchString(g.Text(slot, "file")) || g.Is("protection")
+	return isBootDisk(g, slot) || kubernetesVolume.MatchString(g.Text(slot, "file")) || g.Is("protection") ||
+		g.IsBeingPrepared(slot)
 }
 
 func readPath(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
@@ -111,6 +112,8 @@ type plannedDisk struct {
 	// storage and format are where the volume should end up. format may be "".
 	storage, format string
 	moves, grows    bool
+	// isRebuilt is true for a boot disk that a rebuild will or may replace.
+	isRebuilt bool
 }
 
 func (disk plannedDisk) label() string {
@@ -176,6 +179,8 @@ func (disk plannedDisk) choose(current *driver.Guest, desired driver.Desired) vo
 		return ""
 	case known == "" && disk.prior.Known("active") && !disk.prior.Bool("active"):
 		known = volumeOf(disk.prior)
+	case known == "" && imageOf(disk.block) == "":
+		known = volume(desired.PrivateState.SetAsideFrom(current, disk.slot))
 	}
 	name := disk.block.String("path_in_datastore")
 	if name == "" || name == known.name() && current.Owns(string(known)) {

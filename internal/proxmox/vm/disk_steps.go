@@ -14,7 +14,6 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // lateDisks lists the slots that get their disk only after the other edits, and the highest cost among them.
@@ -39,8 +38,14 @@ func plannedDisks(cs *driver.ChangeSet) []plannedDisk {
 func diffDisks(cs *driver.ChangeSet) (late lateDisks) {
 	disks := plannedDisks(cs)
 	specs := make([]driver.VolumeSpec, len(disks))
+	boot := bootDiskOf(cs.Current, cs.Desired)
+	rebuilds := boot.Changes(cs.Current, cs.Desired)
 	for i, disk := range disks {
 		specs[i] = disk.spec(cs)
+		disk.isRebuilt = rebuilds && disk.slot == boot.Slot
+		if disk.isRebuilt {
+			leaveToRebuild(&specs[i], boot)
+		}
 		disk.check(cs, specs[i])
 		if specs[i].Allocate != nil || specs[i].NeedsStop && specs[i].UnknownVolume == "" {
 			late.slots = append(late.slots, disk.slot)
@@ -50,6 +55,10 @@ func diffDisks(cs *driver.ChangeSet) (late lateDisks) {
 		}
 	}
 	cs.DiffVolumes(specs)
+	cs.DiffBootDisk(boot)
+	if rebuilds {
+		checkBootDisk(cs, boot)
+	}
 	warnOfChangedInterface(cs, disks)
 	return late
 }
@@ -130,24 +139,8 @@ func (disk plannedDisk) allocation(cs *driver.ChangeSet, v *driver.VolumeSpec) {
 		return
 	}
 	v.Allocate = func(ctx context.Context, m *driver.Machine, edit *driver.Edit) error {
-		return importByPath(ctx, m, edit, image)
+		return m.Import(ctx, edit, image)
 	}
-}
-
-// importByPath creates a disk from an image that only root may refer to. It is never retried, because after a
-// lost response the copy may still be running.
-func importByPath(ctx context.Context, m *driver.Machine, edit *driver.Edit, image string) error {
-	if current, err := m.ReadGuest(ctx); err != nil || edit.Exists(current) {
-		return err
-	}
-	drive := wire.Object{}
-	for field, text := range edit.Set {
-		drive[field] = text
-	}
-	defer m.Invalidate()
-	return m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
-		return m.Client.ImportDisk(ctx, m.Node, m.ID, edit.Key, image, drive)
-	})
 }
 
 var errPassThrough = errors.New(`only root@pam may pass a device of the node through, ` +
@@ -175,7 +168,7 @@ func (disk plannedDisk) check(cs *driver.ChangeSet, v driver.VolumeSpec) {
 			Attribute: disk.label() + ".path_in_datastore", Repair: volumeOf(disk.prior) == disk.desired,
 			Check: driver.RequireRoot(errPassThrough),
 		})
-	case disk.desired != "" && !disk.attaches():
+	case disk.desired != "" && !disk.attaches() && !disk.isRebuilt:
 		disk.checkStaying(cs)
 	}
 }
@@ -195,7 +188,7 @@ func (disk plannedDisk) checkStaying(cs *driver.ChangeSet) {
 	if image, before := imageOf(disk.block), imageOf(disk.prior); image != "" && before != "" && image != before {
 		cs.Notice(fmt.Sprintf("%s keeps the data of %s", cs.Name, disk.label()),
 			"An image only fills a new disk, so the change is just recorded. "+
-				"To start again from the new image, apply with -replace.")
+				`To start again from the new image, apply with -replace, or for a boot disk set on_origin_change = "rebuild".`)
 	}
 }
 

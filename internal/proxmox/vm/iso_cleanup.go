@@ -126,10 +126,11 @@ func diffISOCleanup(cs *driver.ChangeSet, staying volume) {
 		return // A new clone's image is still in its source's drive.
 	}
 	cs.Add(driver.Finish, driver.Step{
-		Name:    "delete its former cloud-init image",
-		Cost:    cs.MigrationStepCost(),
-		Effects: isoEffects(cs, images),
-		Run:     func(ctx context.Context, m *driver.Machine) error { return releaseISOs(ctx, m, images) },
+		Name:       "delete its former cloud-init image",
+		AfterReady: cs.MayRollBack(),
+		Cost:       cs.MigrationStepCost(),
+		Effects:    isoEffects(cs, images),
+		Run:        func(ctx context.Context, m *driver.Machine) error { return releaseISOs(ctx, m, images) },
 	})
 }
 

@@ -16,7 +16,7 @@ var layout = sync.OnceValue(func() *driver.Layout {
 	l := &driver.Layout{
 		Kind: engine.QEMU, Noun: "VM", Type: schemas.VMResource.Type(),
 		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identifiers: identifiers,
-		NameAttribute: "name", Volumes: volumeRules,
+		NameAttribute: "name", Volumes: volumeRules, BootSlot: bootSlot,
 		StaticAddresses: func(g *driver.Guest) []string { return g.StaticAddresses("ipconfig") },
 		Blocks:          maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
 	}

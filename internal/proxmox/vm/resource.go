@@ -42,9 +42,15 @@ func (vmType) Timeouts(values tfvalue.Object) driver.Timeouts {
 func (vmType) CompletePlan(p *driver.Plan) {
 	completeMemory(p)
 	completeMACAddresses(p)
+	boot := bootDiskOf(p.Current, p.Desired)
+	rebuilds := boot.Changes(p.Current, p.Desired)
+	p.HasWork = rebuilds || boot.HasLeftovers(p.Current) && !p.Values.Bool("protection")
 	changed := p.Changed()
 	if changed {
 		completeDisks(p)
+	}
+	if rebuilds {
+		completeBootDisk(p, boot)
 	}
 	completeCloudInit(p)
 	if changed || p.PrivateState.Unfinished {
