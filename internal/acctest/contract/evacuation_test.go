@@ -1,0 +1,73 @@
+package contract
+
+import (
+	"hash/crc32"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
+)
+
+// onNode renders a Proxmox VE guest whose node_names has one node.
+type onNode struct {
+	platform
+	node string
+}
+
+func (p onNode) render(s spec) string {
+	return strings.Replace(p.platform.render(s), `node_name = "pve"`, `node_names = ["`+p.node+`"]`, 1)
+}
+
+func (p proxmoxGuest) simulator() *pvetest.Engine { return p.sim }
+
+// evacuate moves a running guest off its node, with its own disks, a standalone disk and a cloud-init image that
+// are all on that node's local storage.
+func evacuate(r *rig) ([]string, func()) {
+	plain := r.platform
+	sim := plain.(interface{ simulator() *pvetest.Engine }).simulator()
+	_, isVM := plain.(proxmoxVM)
+	r.spec.More = when(isVM, `initialization { user_data = "#cloud-config" }`)
+	r.addStandaloneDisk()
+	r.platform = onNode{plain, "pve"}
+	r.create()
+	for _, d := range r.disks() {
+		sim.WriteDisk("pve", d.ID, "data of "+d.ID)
+	}
+	r.platform = onNode{plain, "pve2"}
+	r.configure()
+	return nil, func() {
+		r.expectConverged()
+		r.expectDisks(bootDisk, dataDisk, standaloneDisk)
+		if attached := r.guest().Disks; len(attached) != 3 {
+			r.t.Errorf("the guest has the disks %q", attached)
+		}
+		config := sim.Guests()[0].Config
+		hasImage := false
+		for _, volume := range sim.Volumes() {
+			lostData := volume.Owner != 0 && volume.Data != "data of "+volume.ID
+			if volume.ID != archive && volume.Node != "pve2" || lostData {
+				r.t.Errorf("a volume was left behind, or has lost its data: %+v", volume)
+			}
+			hasImage = hasImage || volume.ID == volumeIn(config["ide2"])
+		}
+		if node := sim.Guests()[0].Node; node != "pve2" || hasImage != isVM {
+			r.t.Errorf("the guest is on %s, with %v", node, config)
+		}
+	}
+}
+
+func TestSweepOfEvacuation(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"proxmox_vm", "container"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
+			for _, s := range chooseTrials(pointsOf(newRig(t, kind), evacuate), stream) {
+				t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
+					t.Parallel()
+					s.run(newRig(t, kind), evacuate, false)
+				})
+			}
+		})
+	}
+}
