@@ -43,7 +43,7 @@ test-guest: ## Boot a Debian guest in QEMU with the images that the provider upl
 
 soak: ## Run the whole sweep of faults, of which make test runs a sample [RUN=regexp]
 	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h \
-		-run '$(or $(RUN),^TestSweep$$|^TestMoveSurvivesAFaultAtEachWrite$$)' ./internal/acctest/contract ./internal/proxmox/disk
+		-run '$(or $(RUN),^TestSweep|^TestMoveSurvivesAFaultAtEachWrite$$)' ./internal/acctest/contract ./internal/proxmox/disk
 
 testacc: ## Try the main features on the real engine that the environment names
 	$(with_tofu) TF_ACC=1 go test -C internal/acctest/acceptance -count 1 -timeout 120m

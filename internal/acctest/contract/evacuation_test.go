@@ -26,20 +26,20 @@ func evacuate(r *rig) ([]string, func()) {
 	plain := r.platform
 	sim := plain.(interface{ simulator() *pvetest.Engine }).simulator()
 	_, isVM := plain.(proxmoxVM)
-	r.spec.More = when(isVM, `initialization { user_data = "#cloud-config" }`)
+	r.spec.More = when(isVM, "%s", block("initialization", `user_data = "#cloud-config"`, `iso_datastore_id = "local"`))
 	r.addStandaloneDisk()
 	r.platform = onNode{plain, "pve"}
 	r.create()
-	for _, d := range r.disks() {
-		sim.WriteDisk("pve", d.ID, "data of "+d.ID)
+	before := sim.Volumes()
+	for _, volume := range before {
+		sim.WriteDisk("pve", volume.ID, "data of "+volume.ID)
 	}
 	r.platform = onNode{plain, "pve2"}
 	r.configure()
 	return nil, func() {
 		r.expectConverged()
-		r.expectDisks(bootDisk, dataDisk, standaloneDisk)
-		if attached := r.guest().Disks; len(attached) != 3 {
-			r.t.Errorf("the guest has the disks %q", attached)
+		if attached := r.guest().Disks; len(attached) != 3 || len(sim.Volumes()) != len(before) {
+			r.t.Errorf("the guest has the disks %q, and the engine has %+v", attached, sim.Volumes())
 		}
 		config := sim.Guests()[0].Config
 		hasImage := false

@@ -73,7 +73,7 @@ func (m *model) Configure(random *rand.Rand) string {
 		initialization = append(initialization, dhcp)
 	}
 	body = append(body, block("initialization", initialization...))
-	return strings.Replace(subjectWith(body...), `"pve"`, `"`+m.node+`"`, 1)
+	return strings.Replace(subjectWith(body...), `node_name = "pve"`, m.Place(random, m.node), 1)
 }
 
 func (m *model) editRandomly(random *rand.Rand, adding bool) {
@@ -150,7 +150,7 @@ func (m *model) Check() {
 	m.T.Helper()
 	g := m.Sim.MustGuest(subjectID)
 	nesting := g.Config["features"] == "nesting=1"
-	if len(m.Sim.Guests()) != 1 || g.Running != m.started || g.Node != m.node || nesting != m.nesting {
+	if len(m.Sim.Guests()) != 1 || g.Running != m.started || !m.IsPlaced(g.Node) || nesting != m.nesting {
 		m.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v",
 			m.node, m.started, m.nesting, m.Sim.Guests())
 	}

@@ -30,13 +30,17 @@ func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 			refuse(err.Error() + ".")
 		}
 	}
+	carried := cs.Current.Carried
+	if m.observed != nil {
+		carried = slices.Concat(carried, m.observed.Carried) // This apply may have finished an interrupted move.
+	}
 	for _, slot := range cs.Current.Keys(m.layout.Volumes.Holds) {
 		volume := cs.Current.volumeIn(slot)
 		from := StorageOf(volume)
 		storage, _, _ := m.Client.FindStorage(ctx, m.Node, from)
 		_, _, name := engine.SplitVolume(volume)
 		switch {
-		case storage == nil || cs.Removes(slot) || slices.Contains(cs.Current.Carried, volume):
+		case storage == nil || cs.Removes(slot) || slices.Contains(carried, volume):
 			continue
 		case storage.Shared:
 		case !cs.Current.Owns(volume):

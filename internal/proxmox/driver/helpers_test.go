@@ -31,7 +31,10 @@ const (
 		datastore_id      = proxmox_disk.data.datastore_id
 		path_in_datastore = proxmox_disk.data.path_in_datastore
 	}`
-	userData = `initialization { user_data = "#cloud-config\n" }`
+	userData = `initialization {
+		iso_datastore_id = "local"
+		user_data        = "#cloud-config\n"
+	}`
 )
 
 // rig is a simulator with the shared storage "nas". Its subject is the guest with the label "test".

@@ -32,7 +32,7 @@ func TestNewGuestsGoWhereMemoryAndTheirFilesAre(t *testing.T) {
 		content_type = "import"
 		url          = "https://images.example/disk.qcow2"
 	}
-	` + vm("image", "vm_id = 110", bothNodes, block("disk", `interface = "scsi0"`, "file_id = proxmox_download_file.image.id")) +
+	` + vm("image", "vm_id = 110", bothNodes, diskIn("scsi0", "file_id = proxmox_download_file.image.id")) +
 		vm("linked", "vm_id = 111", bothNodes, block("clone", "vm_id = 901", "full = false")) +
 		vm("attached", "vm_id = 112", bothNodes, attachedDisk)).ApplyAndConverge()
 	for id := 110; id <= 112; id++ {
@@ -47,7 +47,7 @@ func TestAGuestMayBeOnAnyOfItsNodes(t *testing.T) {
 	r.Edit(`node_name = "pve"`, bothNodes).ApplyWithoutWrites()
 
 	r.Edit(bothNodes, secondNode).Plan()
-	if effects := r.PlannedEffects(); len(effects.OfKind(effect.Migrate)) != 1 || effects.OfKind(effect.Migrate)[0].Possible {
+	if effects := r.PlannedEffects().OfKind(effect.Migrate); len(effects) != 1 || effects[0].Possible {
 		t.Errorf("want one certain migration, got %v", effects)
 	}
 	image := r.volumeIn(100, "ide2")
@@ -108,7 +108,9 @@ func TestEvacuationRefusesWhatCannotWork(t *testing.T) {
 
 func TestEvacuationRestartsOnlyWhatCannotMoveLive(t *testing.T) {
 	r := newRig(t, "qemu")
-	r.Sim.Send(http.MethodPost, "/storage", wire.Object{"storage": "files", "type": "dir", "path": "/f", "content": "images"})
+	r.Sim.Send(http.MethodPost, "/storage", wire.Object{
+		"storage": "files", "type": "dir", "path": "/files", "content": "images",
+	})
 	onStorage := func(storage string) string {
 		return block("disk", `interface = "scsi0"`, `file_format = "qcow2"`, `datastore_id = "`+storage+`"`)
 	}

@@ -28,7 +28,8 @@ func TestARestoredVMIsACopyOfItsOwn(t *testing.T) {
 	before, volumes := r.Sim.MustGuest(100), r.GuestVolumes()
 
 	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Body: "archive", Fault: server.LoseResponse()})
-	r.Use(source + vm("test", "vm_id = 101", bothNodes, `name = "staging"`, restoreFrom(monday), userData)).ApplyAndConverge()
+	r.Use(source + vm("test", "vm_id = 101", bothNodes, `name = "staging"`, restoreFrom(monday), userData))
+	r.ApplyAndConverge()
 	r.ExpectConfig(101, map[string]string{
 		"name": "staging", "cores": "3", "description": "100% live: yes", "tags": "db",
 		"net0": "!" + strings.Split(before.Config["net0"], ",")[0], "smbios1": "!" + before.Config["smbios1"],
@@ -38,7 +39,7 @@ func TestARestoredVMIsACopyOfItsOwn(t *testing.T) {
 		t.Errorf("the copy has the image %q", image)
 	}
 
-	r.Edit(userData+"\n}\n"+`resource "`+vmType+`" "test" {`, userData+"\n}\n"+`resource "`+vmType+`" "test" {`+"\n"+diskIn("scsi2")).Apply()
+	r.Edit(bothNodes, bothNodes+"\n"+diskIn("scsi2")).Apply()
 	r.Edit(monday, tuesday).TryPlan().ExpectError("would delete its data", "scsi2")
 	r.Edit(`interface = "scsi2"`, "interface = \"scsi2\"\ndelete_on_remove = true").Apply().ExpectOnly(r.Subject, "replace")
 	r.expectData(101, map[string]string{"scsi1": "tuesday"})
@@ -67,7 +68,8 @@ func TestARestoreByHandOverAVMCostsNoData(t *testing.T) {
 	r.write(100, "scsi0", "saved")
 	r.write(100, "scsi1", "saved rows")
 	backup := r.backUp(100)
-	r.Edit("# later", diskIn("scsi3")+"cpu { cores = 2 }", "#cloud-config", "#cloud-config\\n# edited", "size = 4", "size = 5").Apply()
+	r.Edit("# later", diskIn("scsi3")+"cpu { cores = 2 }", "size = 4", "size = 5")
+	r.Edit("#cloud-config", `#cloud-config\n# edited`).Apply()
 	for _, slot := range []string{"scsi0", "scsi1", "scsi2", "scsi3"} {
 		r.write(100, slot, "newer")
 	}
@@ -87,7 +89,8 @@ func TestARestoreByHandOverAVMCostsNoData(t *testing.T) {
 func TestAContainerIsRestoredAsACopyAndByHand(t *testing.T) {
 	r := newRig(t, "lxc")
 	mount := block("mount_point", `path = "/srv"`, `volume = "local-lvm"`, `size = "2G"`, "backup = true")
-	source := container("source", "vm_id = 100", `node_name = "pve"`, `network_interface { name = "eth0" }`, fromArchive, mount)
+	source := container("source", "vm_id = 100", `node_name = "pve"`, fromArchive, mount,
+		`network_interface { name = "eth0" }`)
 	r.Use(source).Apply()
 	r.write(100, "mp0", "saved")
 	backup, before := r.backUp(100), r.Sim.MustGuest(100)

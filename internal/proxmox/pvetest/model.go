@@ -18,7 +18,26 @@ type GuestModel struct {
 	Engine *Engine
 	// applyBoundaries holds the time of each call of Restarts, which comes before and after every apply.
 	applyBoundaries []time.Time
+	// nodes holds the nodes that the last configuration allows.
+	nodes []string
 }
+
+// Place returns the argument that places the guest. It draws between one node, a set with only that node, and
+// a set of all nodes.
+func (m *GuestModel) Place(random *rand.Rand, node string) string {
+	m.nodes = []string{node}
+	switch random.IntN(3) {
+	case 0:
+		return fmt.Sprintf("node_name = %q", node)
+	case 1:
+		return fmt.Sprintf("node_names = [%q]", node)
+	}
+	m.nodes = []string{"pve", "pve2"}
+	return `node_names = ["pve", "pve2"]`
+}
+
+// IsPlaced reports whether the last configuration allows the guest to be on a node.
+func (m *GuestModel) IsPlaced(node string) bool { return slices.Contains(m.nodes, node) }
 
 // InjectFault implements [acctest.Model].
 func (m *GuestModel) InjectFault(random *rand.Rand) (description string, clearFault func()) {

@@ -83,7 +83,7 @@ func (m *model) Configure(random *rand.Rand) string {
 		body = append(body, block("network_device", fmt.Sprintf("interface = %q\nvlan_id = %d", slot, m.nics[slot])))
 	}
 	body = append(body, block("initialization", fmt.Sprintf("user_data = %q", m.userData)))
-	return strings.Replace(subjectWith(body...), `"pve"`, `"`+m.node+`"`, 1)
+	return strings.Replace(subjectWith(body...), `node_name = "pve"`, m.Place(random, m.node), 1)
 }
 
 func (m *model) editRandomly(random *rand.Rand) {
@@ -161,7 +161,7 @@ func (m *model) ChangeOutside(random *rand.Rand) string {
 func (m *model) Check() {
 	m.T.Helper()
 	g := m.Sim.MustGuest(subjectID)
-	if len(m.Sim.Guests()) != 1 || g.Running != m.started || g.Node != m.node {
+	if len(m.Sim.Guests()) != 1 || g.Running != m.started || !m.IsPlaced(g.Node) {
 		m.T.Fatalf("want one VM on %s, running: %t; got %v", m.node, m.started, m.Sim.Guests())
 	}
 	want := map[string]string{
