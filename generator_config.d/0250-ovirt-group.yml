@@ -7,7 +7,7 @@
       computed: [domain_entry_id]
       attributes:
         name: {required: true, pattern: "^[^@]+$"}
-        domain_name: {wire: domain.name, required: true}
+        domain_name: {wire: domain.name, required_to_create: true}
       lookup: [id, name, domain_name]
       listing: groups
 

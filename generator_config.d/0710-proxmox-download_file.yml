@@ -8,7 +8,7 @@
         id: {extra: true, computed: true}
         content_type: content
         file_name: {wire: filename, inherit: true}
-        url: {unread: true, pattern: "^https?://."}
+        url: {required_to_create: true, unread: true, pattern: "^https?://."}
         checksum: {unread: true}
         checksum_algorithm: {unread: true}
         decompression_algorithm: {wire: compression, unread: true, enum: [gz, lzo, zst, bz2]}

@@ -11,6 +11,6 @@
         generate_encryption_key: {local: true, type: bool, replace: true}
         generated_encryption_key: {extra: true, computed: true, unread: true, sensitive: true}
         namespace: {replace: true}
-        password: {secret: true}
+        password: {secret: true, clears: true, required_to_create: true}
         server: {required: true, replace: true}
         username: {required: true}

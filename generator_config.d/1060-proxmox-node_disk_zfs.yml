@@ -13,6 +13,7 @@
       attributes:
         cleanup_config: {local: true, type: bool, default: false}
         cleanup_disks: {local: true, type: bool, default: false}
-        devices: {type: list(string), unread: true}
+        devices: {type: list(string), required_to_create: true, unread: true}
+        raidlevel: {required_to_create: true}
         draid_config: {object: single, wire: draid-config, unread: true}
 

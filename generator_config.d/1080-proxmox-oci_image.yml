@@ -7,7 +7,7 @@
       attributes:
         id: {extra: true, computed: true}
         file_name: {wire: filename, inherit: true, pattern: '^[^/]+\.tar$'}
-        reference: {unread: true}
+        reference: {required_to_create: true, unread: true}
         overwrite: {local: true, type: bool, default: true}
         overwrite_unmanaged: {local: true, type: bool, default: false}
         upload_timeout: {local: true, type: int, min: 1, default: 600}

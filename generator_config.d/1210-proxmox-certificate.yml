@@ -9,7 +9,7 @@
       attributes:
         certificate: {wire: pem, codec: trim, required: true}
         certificate_chain: {extra: true, unread: true, default: ""}
-        private_key: {extra: true, secret: true}
+        private_key: {extra: true, secret: true, clears: true, required_to_create: true}
         overwrite: {local: true, type: bool, default: false}
         expiration_date: *certificate_end
         file_name: filename

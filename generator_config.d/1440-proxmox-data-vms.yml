@@ -9,6 +9,9 @@
         status: {extra: true}
         template: {extra: true, type: bool, default: false}
         tags: {extra: true, type: list(string)}
+        ip_address: {extra: true}
+        ip_addresses: {extra: true, type: list(string)}
+        with_addresses: {local: true, type: bool}
         filter: {block: list, local: true}
         filter.name: {required: true, enum: [name, node_name, status, template]}
         filter.values: {required: true, type: list(string)}

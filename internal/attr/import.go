@@ -20,6 +20,10 @@ func (f Field) SkippedWhenNull() bool {
 	return f.Mode == Clears && (f.Secret || f.Type.Is(tftypes.Bool) || f.Type.Is(tftypes.Number))
 }
 
+// ReportedSecret reports whether the field is a secret that the engine reports, and that is unset when omitted.
+// Generated configuration always omits it, so after an import that leaves the engine's value alone.
+func (f Field) ReportedSecret() bool { return f.Secret && f.Mode == Clears && f.Mapped() && !f.Unread }
+
 // WithSkippedValues returns a copy of the fields that also decodes the values described at
 // [Field.SkippedWhenNull].
 func (fs Fields) WithSkippedValues() Fields {

@@ -99,7 +99,7 @@ func (fs Fields) Changed(planned, prior tfvalue.Object) bool {
 // that the engine cannot report, and setting those does not force one.
 func (f Field) Replaces(planned, prior tftypes.Value, imported bool) bool {
 	unreported := f.Unread || !f.Mapped()
-	if imported && unreported && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
+	if (imported || f.RequiredToCreate) && unreported && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
 		return false
 	}
 	if f.Replace {

@@ -73,7 +73,10 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 	imported, diags := req.Private.GetKey(ctx, PrivateKey)
 	resp.Diagnostics.Append(diags...)
 	// After an import, state lacks the values that the engine never reports, so they only seem to differ.
-	shouldSend := func(c attr.Change) bool { return imported == nil || !c.Unread }
+	shouldSend := func(c attr.Change) bool {
+		omittedSecret := c.ReportedSecret() && tfvalue.Null(c.Value)
+		return imported == nil || !c.Unread && !omittedSecret
+	}
 	if err := o.update(ctx, shouldSend); err != nil {
 		o.report("update", err)
 		return

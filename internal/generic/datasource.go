@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr"
@@ -55,6 +56,9 @@ func (d *dataSource[E]) ValidateConfig(
 	config := tfvalue.AsObject(req.Config.Raw)
 	d.definition.Type().Fields.Validate(config, &resp.Diagnostics)
 	d.definition.Type().validateRoute(config, &resp.Diagnostics)
+	if err := CheckPattern(config.String(PatternAttribute)); err != nil {
+		resp.Diagnostics.AddAttributeError(path.Root(PatternAttribute), "Invalid "+PatternAttribute, err.Error()+".")
+	}
 	if d.overlay.Validate != nil {
 		d.overlay.Validate(config, &resp.Diagnostics)
 	}
@@ -137,6 +141,9 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 		objects[i] = listing.Fields.Decode(doc, shared)
 		listing.ID.setID(objects[i])
 	}
+	objects = slices.DeleteFunc(objects, func(object tfvalue.Object) bool {
+		return !MatchName(o.Values.String(PatternAttribute), object.String(listing.Name))
+	})
 	sortObjects(objects, listing.Order)
 	values := t.decode(nil, o.Values)
 	if listing.Items != "" {

@@ -20,9 +20,8 @@ func (p *Planning) CheckFieldOptions() {
 		if f.ReplaceToUnset && unset {
 			p.Replace = append(p.Replace, f.Name)
 		}
-		if f.RequiredToCreate && p.Prior == nil && p.Config.Null(f.Name) {
-			p.Diagnostics.AddAttributeError(path.Root(f.Name), "Missing "+f.Name,
-				fmt.Sprintf("Set %s to create this %s. Only an imported one can leave it out.", f.Name, p.Type.Name))
+		if f.RequiredToCreate {
+			p.checkPresent(f)
 		}
 		if f.CreateOnly {
 			p.checkUnchanged(f)
@@ -33,6 +32,19 @@ func (p *Planning) CheckFieldOptions() {
 		for _, requirement := range f.Needs {
 			p.checkRequirement(f, requirement)
 		}
+	}
+}
+
+// checkPresent requires the field of a new object. A secret must also stay, because omitting it would unset it.
+func (p *Planning) checkPresent(f attr.Field) {
+	names := []string{f.Name}
+	if f.Secret {
+		names = append(names, f.Name+"_wo")
+	}
+	needed := p.Prior == nil || f.Secret && p.Prior.Known(f.Name)
+	if needed && !slices.ContainsFunc(names, func(name string) bool { return !p.Config.Null(name) }) {
+		p.Diagnostics.AddAttributeError(path.Root(f.Name), "Missing "+f.Name, fmt.Sprintf(
+			"Set %s to create this %s. Only an imported one can leave it out.", strings.Join(names, " or "), p.Type.Name))
 	}
 }
 

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// PatternAttribute is the argument of a listing that holds a pattern for [MatchName].
+const PatternAttribute = "name_pattern"
+
 // MatchName reports whether a name matches a pattern of [path.Match], in which a slash is an ordinary
 // character. The empty pattern matches every name.
 func MatchName(pattern, name string) bool {
@@ -18,7 +21,7 @@ func MatchName(pattern, name string) bool {
 // CheckPattern returns an error if a pattern for [MatchName] is malformed.
 func CheckPattern(pattern string) error {
 	if _, err := path.Match(pattern, ""); err != nil {
-		return errors.New(`it is not a pattern such as "web-*" or "db[12]"; ` +
+		return errors.New(`that is not a pattern such as "web-*" or "db[12]"; ` +
 			"put a backslash before a bracket or a backslash that is part of the name")
 	}
 	return nil

@@ -1,9 +1,12 @@
 package generic
 
 import (
+	"maps"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 )
@@ -26,6 +29,20 @@ type Planning struct {
 
 // Changed reports whether the plan does anything.
 func (p *Planning) Changed() bool { return p.Prior == nil || p.Type.Fields.Changed(p.Planned, p.Prior) }
+
+// keepImportedSecrets makes the plan empty if all that it does is omit secrets that an import has read. In any
+// other plan they only leave the state.
+func (p *Planning) keepImportedSecrets() {
+	kept := maps.Clone(p.Planned)
+	for _, f := range p.Type.Fields.Where(attr.Field.ReportedSecret) {
+		if p.Config.Null(f.Name) && p.Config.Null(f.Name+"_wo") {
+			kept[f.Name] = p.Prior[f.Name]
+		}
+	}
+	if p.Prior != nil && !p.Type.Fields.Changed(kept, p.Prior) {
+		p.Planned = kept
+	}
+}
 
 // planConsequences plans what follows from a change: the id, the volatile attributes and any replacement.
 func (p *Planning) planConsequences(imported bool) {

@@ -64,9 +64,12 @@ func (r *plainResource[E]) ModifyPlan(
 		Diagnostics: &resp.Diagnostics,
 	}
 	plan.Planned = t.Fields.Plan(plan.Config, plan.Prior)
+	imported, diags := req.Private.GetKey(ctx, PrivateKey)
+	resp.Diagnostics.Append(diags...)
+	if imported != nil {
+		plan.keepImportedSecrets()
+	}
 	if plan.Changed() {
-		imported, diags := req.Private.GetKey(ctx, PrivateKey)
-		resp.Diagnostics.Append(diags...)
 		plan.planConsequences(imported != nil)
 		plan.CheckFieldOptions()
 		if r.Configured {

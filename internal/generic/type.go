@@ -80,6 +80,8 @@ type Listing struct {
 	Columns map[string]string
 	// Order is the field that the objects are sorted by, or "" for the engine's order.
 	Order string
+	// Name is the field that [PatternAttribute] is matched against, or "" if the data source lacks that argument.
+	Name string
 	// ID is the template of each object's id. It is empty if the engine assigns the id.
 	ID Template
 }

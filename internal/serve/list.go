@@ -26,7 +26,8 @@ func (t *identifiedType) listSchema() *tfprotov6.Schema {
 			Description: description, DescriptionKind: tfprotov6.StringKindMarkdown,
 		})
 	}
-	add("name_pattern", tftypes.String, "Lists only the objects whose name matches this pattern, such as `web-*`.")
+	add(generic.PatternAttribute, tftypes.String,
+		"Lists only the objects whose name matches this pattern, such as `web-*`.")
 	add("built_in", tftypes.Bool, "`false` leaves out the objects that came with the engine. `true` lists only those.")
 	if t.Tagged {
 		add("tags", tftypes.List{ElementType: tftypes.String}, "Lists only the objects that have all of these tags.")
@@ -78,7 +79,7 @@ func (s *server) listConfig(typeName string, data *tfprotov6.DynamicValue) (*ide
 		return nil, nil, err
 	}
 	config := tfvalue.AsObject(value)
-	if err := generic.CheckPattern(config.String("name_pattern")); err != nil {
+	if err := generic.CheckPattern(config.String(generic.PatternAttribute)); err != nil {
 		return nil, nil, fmt.Errorf("check name_pattern: %w", err)
 	}
 	if slices.ContainsFunc(tfvalue.AsList(config["tags"]), tfvalue.Null) {
@@ -133,7 +134,7 @@ func (s *server) find(
 		return nil, errorDiagnostic("Cannot list "+req.TypeName, err)
 	}
 	filter := generic.Filter{
-		NamePattern: config.String("name_pattern"), Tags: config.Strings("tags"), Values: tfvalue.Object{},
+		NamePattern: config.String(generic.PatternAttribute), Tags: config.Strings("tags"), Values: tfvalue.Object{},
 	}
 	for _, f := range t.Filters {
 		filter.Values[f.Name] = config[f.Name]

@@ -95,6 +95,7 @@ func finders() map[*generic.Definition]finder {
 			BuiltIn: has("origin", "hosted_engine", "managed_hosted_engine"),
 		},
 		schemas.VMDisksResizeResource:         {Path: "/vms/{vm_id}"},
+		schemas.VMGraphicsConsolesResource:    {Read: true, Keep: isHeadless},
 		schemas.VMOptimizeCPUSettingsResource: {Read: true},
 		schemas.VMStartResource:               {Keep: has("status", "up")},
 		schemas.VnicProfileResource:           {BuiltIn: named(managementNetwork)},
@@ -134,6 +135,8 @@ func isEngineDisk(c candidate) bool {
 	return !slices.Contains([]string{"", "data", "iso"}, c.Doc.String("content_type"))
 }
 
+func isHeadless(c candidate) bool { return len(c.Doc.Objects("graphics_console")) == 0 }
+
 func isImage(c candidate) bool { return c.Doc.String("storage_type") != "lun" }
 
 // isEngineInstanceType recognises the installer's instance types by their ids, which are not random.
@@ -153,12 +156,9 @@ func listVMs(ctx context.Context, s *search) ([]candidate, error) {
 	if len(s.Filter.Tags) == 0 {
 		return s.List(ctx, s.Type.List)
 	}
-	op := following("/vms", "tags.tag")
-	vms, err := s.List(ctx, op)
+	vms, err := s.List(ctx, following("/vms", "tags.tag"))
 	for i, vm := range vms {
-		for _, tag := range vm.Doc.Objects(op.List) {
-			vms[i].Tags = append(vms[i].Tags, tag.String("name"))
-		}
+		vms[i].Tags = engine.TagNames(vm.Doc)
 	}
 	return vms, err
 }

@@ -133,6 +133,9 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 }
 
 func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	if req.Type.Listing != nil && len(req.Values.Strings("tags")) > 0 {
+		return s.client.ListFollowing(ctx, req)
+	}
 	call := CallOf(req.Type.List, req)
 	for _, field := range []string{"name", "alias"} {
 		if req.Filter.Has(field) {

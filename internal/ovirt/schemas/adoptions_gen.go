@@ -206,9 +206,12 @@ var Adoptions = map[string]generic.Adoption{
 	"ovirt_template": {
 		File: "templates",
 		References: map[string][]generic.Reference{
-			"base_template_id": {{Type: "ovirt_template", Attribute: "id"}},
-			"cluster_id":       {{Type: "ovirt_cluster", Attribute: "id"}},
-			"vm_id":            {{Type: "ovirt_vm", Attribute: "id"}},
+			"base_template_id":        {{Type: "ovirt_template", Attribute: "id"}},
+			"cluster_id":              {{Type: "ovirt_cluster", Attribute: "id"}},
+			"image.storage_domain_id": {{Type: "ovirt_storage_domain", Attribute: "id"}},
+			"ova.host_id":             {{Type: "ovirt_host", Attribute: "id"}},
+			"ova.storage_domain_id":   {{Type: "ovirt_storage_domain", Attribute: "id"}},
+			"vm_id":                   {{Type: "ovirt_vm", Attribute: "id"}},
 		},
 	},
 	"ovirt_user": {

@@ -54,9 +54,11 @@ func describeAffinityGroupsDataSource() *generic.Type {
 			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "affinity_groups",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id", Path: true},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -179,6 +181,10 @@ func schemaOfAffinityGroupsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every affinity group that this login can see, or those that match the arguments.",

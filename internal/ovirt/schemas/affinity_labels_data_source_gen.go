@@ -39,9 +39,11 @@ func describeAffinityLabelsDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "affinity_labels",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: attr.Computed, Wire: "has_implicit_affinity_group", Kind: attr.Boolean},
 				{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "hosts", Seed: "", Emptied: true}},
@@ -98,6 +100,10 @@ func schemaOfAffinityLabelsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every affinity label that this login can see, or those that match the arguments.",

@@ -35,9 +35,11 @@ func describeBookmarksDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "bookmarks",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
@@ -77,6 +79,10 @@ func schemaOfBookmarksDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every bookmark that this login can see, or those that match the arguments.",

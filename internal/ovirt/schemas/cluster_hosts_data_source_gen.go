@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
@@ -36,9 +37,12 @@ func describeClusterHostsDataSource() *generic.Type {
 				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "hosts",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
@@ -83,6 +87,15 @@ func schemaOfClusterHostsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The id of the cluster.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
+			"tags": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects that have all these tags, which are given by name.",
 			},
 		},
 		MarkdownDescription: "Lists the hosts of a cluster. It needs an administrator's login.",

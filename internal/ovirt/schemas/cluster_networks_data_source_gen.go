@@ -41,10 +41,12 @@ func describeClusterNetworksDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "network_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "cluster_networks",
+			Name:  "name",
 			ID:    "{cluster_id}/{network_id}",
 			Fields: attr.Fields{
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id", Path: true},
@@ -105,6 +107,10 @@ func schemaOfClusterNetworksDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,

@@ -82,9 +82,11 @@ func describeClustersDataSource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "clusters",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "ballooning_enabled", Type: tftypes.Bool, Mode: attr.Computed, Wire: "ballooning_enabled", Kind: attr.Boolean},
 				{Name: "bios_type", Type: tftypes.String, Mode: attr.Computed, Wire: "bios_type", Volatile: true},
@@ -355,6 +357,10 @@ func schemaOfClustersDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every cluster that this login can see, or those that match the arguments.",

@@ -43,9 +43,11 @@ func describeDatacentersDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "datacenters",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
 				{Name: "compatibility_version", Type: tftypes.String, Mode: attr.Computed, Wire: "version", Codec: "version"},
@@ -115,6 +117,10 @@ func schemaOfDatacentersDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every datacenter that this login can see, or those that match the arguments.",

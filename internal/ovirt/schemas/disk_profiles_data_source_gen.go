@@ -37,10 +37,12 @@ func describeDiskProfilesDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "disk_profiles",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
@@ -90,6 +92,10 @@ func schemaOfDiskProfilesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"storage_domain_id": schema.StringAttribute{
 				Optional:            true,

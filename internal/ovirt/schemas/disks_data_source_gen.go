@@ -50,11 +50,13 @@ func describeDisksDataSource() *generic.Type {
 				{Name: "wipe_after_delete", Type: tftypes.Bool, Mode: attr.Computed, Wire: "wipe_after_delete", Kind: attr.Boolean},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "disks",
 			Order: "alias",
+			Name:  "alias",
 			Fields: attr.Fields{
 				{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Wire: "alias"},
 				{Name: "backup", Type: tftypes.String, Mode: attr.Computed, Wire: "backup"},
@@ -168,6 +170,10 @@ func schemaOfDisksDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `alias` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"storage_domain_id": schema.StringAttribute{
 				Optional:            true,

@@ -89,10 +89,12 @@ func describeExternalProvidersDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "type", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "external_providers",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "authentication_url", Type: tftypes.String, Mode: attr.Computed, Wire: "authentication_url"},
 				{Name: "auto_sync", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_sync", Kind: attr.Boolean},
@@ -208,6 +210,10 @@ func schemaOfExternalProvidersDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,

@@ -35,7 +35,7 @@ func describeGroupResource() *generic.Type {
 		Described:      versions,
 		Fields: attr.Fields{
 			{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
-			{Name: "domain_name", Type: tftypes.String, Mode: attr.Required, Wire: "domain.name", Replace: true, NoUpdate: true},
+			{Name: "domain_name", Type: tftypes.String, Wire: "domain.name", Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Replace: true, NoUpdate: true},
 			{Name: "namespace", Type: tftypes.String, Wire: "namespace", Replace: true, NoUpdate: true},
@@ -57,8 +57,9 @@ func schemaOfGroupResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The entry's id in the directory.",
 			},
 			"domain_name": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The name of the directory's authorization provider, such as `internal-authz`. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The name of the directory's authorization provider, such as `internal-authz`. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,

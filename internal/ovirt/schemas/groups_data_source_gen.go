@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
@@ -38,9 +39,12 @@ func describeGroupsDataSource() *generic.Type {
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "groups",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
 				{Name: "domain_name", Type: tftypes.String, Mode: attr.Computed, Wire: "domain.name"},
@@ -94,6 +98,15 @@ func schemaOfGroupsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
+			"tags": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects that have all these tags, which are given by name.",
 			},
 		},
 		MarkdownDescription: "Lists every group that this login can see, or those that match the arguments.",

@@ -51,10 +51,12 @@ func describeHostNetworksDataSource() *generic.Type {
 				{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "network_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "host_networks",
+			Name:  "address",
 			Fields: attr.Fields{
 				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address", Volatile: true},
 				{Name: "bond_options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "bond_options", Codec: "named"},
@@ -168,6 +170,10 @@ func schemaOfHostNetworksDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `address` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,

@@ -46,10 +46,12 @@ func describeHostPmsDataSource() *generic.Type {
 				{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "host_pms",
+			Name:  "address",
 			Fields: attr.Fields{
 				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
 				{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: attr.Boolean},
@@ -129,6 +131,10 @@ func schemaOfHostPmsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `address` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"type": schema.StringAttribute{
 				Optional:            true,

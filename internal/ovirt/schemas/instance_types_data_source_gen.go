@@ -52,9 +52,11 @@ func describeInstanceTypesDataSource() *generic.Type {
 				{Name: "usb_enabled", Type: tftypes.Bool, Mode: attr.Computed, Wire: "usb.enabled", Kind: attr.Boolean},
 			}},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "instance_types",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cpu_cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.cores", Kind: attr.Integer},
 				{Name: "cpu_sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.sockets", Kind: attr.Integer},
@@ -175,6 +177,10 @@ func schemaOfInstanceTypesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every instance type that this login can see, or those that match the arguments.",

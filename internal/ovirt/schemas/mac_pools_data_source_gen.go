@@ -41,9 +41,11 @@ func describeMacPoolsDataSource() *generic.Type {
 				}},
 			}},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "mac_pools",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "allow_duplicates", Type: tftypes.Bool, Mode: attr.Computed, Wire: "allow_duplicates", Kind: attr.Boolean},
 				{Name: "default_pool", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_pool", Kind: attr.Boolean},
@@ -113,6 +115,10 @@ func schemaOfMacPoolsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every mac pool that this login can see, or those that match the arguments.",

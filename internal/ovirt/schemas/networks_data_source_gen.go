@@ -33,6 +33,7 @@ func describeNetworksDataSource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "networks", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
 				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center.id"},
@@ -54,6 +55,7 @@ func describeNetworksDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "networks",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
 				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center.id"},
@@ -90,6 +92,10 @@ func schemaOfNetworksDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"networks": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

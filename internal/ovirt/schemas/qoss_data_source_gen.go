@@ -31,6 +31,7 @@ func describeQossDataSource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "qoss", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "cpu_limit", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu_limit", Kind: attr.Integer},
 				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center.id", Path: true},
@@ -58,6 +59,7 @@ func describeQossDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "qoss",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cpu_limit", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu_limit", Kind: attr.Integer},
 				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center.id", Path: true},
@@ -99,6 +101,10 @@ func schemaOfQossDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"qoss": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -32,6 +32,7 @@ func describeQuotasDataSource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "quotas", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_hard_limit_pct", Kind: attr.Integer},
 				{Name: "cluster_limit", Mode: attr.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: attr.Fields{
@@ -54,6 +55,7 @@ func describeQuotasDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "quotas",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_hard_limit_pct", Kind: attr.Integer},
 				{Name: "cluster_limit", Mode: attr.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: attr.Fields{
@@ -91,6 +93,10 @@ func schemaOfQuotasDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"quotas": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -32,6 +32,7 @@ func describeRolesDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "roles", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "administrative", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: attr.Boolean},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -43,6 +44,7 @@ func describeRolesDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "roles",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "administrative", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: attr.Boolean},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -65,6 +67,10 @@ func schemaOfRolesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"roles": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -33,6 +33,7 @@ func describeSchedulingPoliciesDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "scheduling_policies", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "balance_unit_id", Type: tftypes.String, Mode: attr.Computed, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &attr.Collection{Segment: "balances", Seed: "", Emptied: false}},
 				{Name: "default_policy", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_policy", Kind: attr.Boolean},
@@ -53,6 +54,7 @@ func describeSchedulingPoliciesDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "scheduling_policies",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "balance_unit_id", Type: tftypes.String, Mode: attr.Computed, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &attr.Collection{Segment: "balances", Seed: "", Emptied: false}},
 				{Name: "default_policy", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_policy", Kind: attr.Boolean},
@@ -84,6 +86,10 @@ func schemaOfSchedulingPoliciesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"scheduling_policies": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

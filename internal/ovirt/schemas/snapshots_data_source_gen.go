@@ -32,6 +32,7 @@ func describeSnapshotsDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "snapshots", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -44,6 +45,7 @@ func describeSnapshotsDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "snapshots",
+			Name:  "description",
 			Fields: attr.Fields{
 				{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -66,6 +68,10 @@ func schemaOfSnapshotsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `description` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"snapshots": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

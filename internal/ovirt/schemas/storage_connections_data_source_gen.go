@@ -30,6 +30,7 @@ func describeStorageConnectionsDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "address", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "path", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "storage_connections", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
@@ -50,6 +51,7 @@ func describeStorageConnectionsDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "storage_connections",
+			Name:  "address",
 			Fields: attr.Fields{
 				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
@@ -78,6 +80,10 @@ func schemaOfStorageConnectionsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `address` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"path": schema.StringAttribute{
 				Optional:            true,

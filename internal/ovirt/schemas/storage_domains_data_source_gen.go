@@ -34,6 +34,7 @@ func describeStorageDomainsDataSource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "storage_domains", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "available", Type: tftypes.Number, Mode: attr.Computed, Wire: "available", Kind: attr.Integer},
 				{Name: "backup", Type: tftypes.Bool, Mode: attr.Computed, Wire: "backup", Kind: attr.Boolean},
@@ -69,6 +70,7 @@ func describeStorageDomainsDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "storage_domains",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "available", Type: tftypes.Number, Mode: attr.Computed, Wire: "available", Kind: attr.Integer},
 				{Name: "backup", Type: tftypes.Bool, Mode: attr.Computed, Wire: "backup", Kind: attr.Boolean},
@@ -118,6 +120,10 @@ func schemaOfStorageDomainsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"storage_domains": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

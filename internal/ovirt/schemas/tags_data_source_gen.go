@@ -30,6 +30,7 @@ func describeTagsDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "tags", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
@@ -39,6 +40,7 @@ func describeTagsDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "tags",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
@@ -59,6 +61,10 @@ func schemaOfTagsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"tags": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
@@ -33,6 +34,8 @@ func describeTemplatesDataSource() *generic.Type {
 			{Name: "fail_on_empty", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "templates", Mode: attr.Computed, Nesting: attr.Set, Local: true, Fields: attr.Fields{
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
@@ -44,6 +47,7 @@ func describeTemplatesDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "templates",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
@@ -70,6 +74,15 @@ func schemaOfTemplatesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
+			"tags": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects that have all these tags, which are given by name.",
 			},
 			"templates": schema.SetNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
@@ -29,6 +30,8 @@ func describeUsersDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "user_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "users", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "department", Type: tftypes.String, Mode: attr.Computed, Wire: "department"},
@@ -44,6 +47,7 @@ func describeUsersDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "users",
+			Name:  "user_name",
 			Fields: attr.Fields{
 				{Name: "department", Type: tftypes.String, Mode: attr.Computed, Wire: "department"},
 				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
@@ -65,6 +69,15 @@ func schemaOfUsersDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `user_name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
+			"tags": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects that have all these tags, which are given by name.",
 			},
 			"user_name": schema.StringAttribute{
 				Optional:            true,

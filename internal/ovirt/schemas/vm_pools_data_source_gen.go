@@ -32,6 +32,7 @@ func describeVMPoolsDataSource() *generic.Type {
 			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "vm_pools", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_storage_select", Kind: attr.Boolean},
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
@@ -51,6 +52,7 @@ func describeVMPoolsDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "vm_pools",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_storage_select", Kind: attr.Boolean},
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
@@ -85,6 +87,10 @@ func schemaOfVMPoolsDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"vm_pools": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

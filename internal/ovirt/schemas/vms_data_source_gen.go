@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
@@ -32,7 +33,9 @@ func describeVmsDataSource() *generic.Type {
 			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "status", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "template_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "vms", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
@@ -44,17 +47,23 @@ func describeVmsDataSource() *generic.Type {
 				{Name: "fqdn", Type: tftypes.String, Mode: attr.Computed, Wire: "fqdn"},
 				{Name: "host_id", Type: tftypes.String, Mode: attr.Computed, Wire: "host.id"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "ip_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_address"},
+				{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ip_addresses"},
 				{Name: "memory", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer},
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 				{Name: "os_type", Type: tftypes.String, Mode: attr.Computed, Wire: "os.type"},
 				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "tag_names"},
 				{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
 				{Name: "vm_type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 			}},
+			{Name: "with_addresses", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
+			{Name: "with_tags", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "vms",
 			Order: "name",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
@@ -65,10 +74,13 @@ func describeVmsDataSource() *generic.Type {
 				{Name: "fqdn", Type: tftypes.String, Mode: attr.Computed, Wire: "fqdn"},
 				{Name: "host_id", Type: tftypes.String, Mode: attr.Computed, Wire: "host.id"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "ip_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_address"},
+				{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ip_addresses"},
 				{Name: "memory", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer},
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 				{Name: "os_type", Type: tftypes.String, Mode: attr.Computed, Wire: "os.type"},
 				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "tag_names"},
 				{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
 				{Name: "vm_type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 			},
@@ -91,9 +103,18 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
 			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
 			"status": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "The VM's status, such as `up` or `down`.",
+			},
+			"tags": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects that have all these tags, which are given by name.",
 			},
 			"template_id": schema.StringAttribute{
 				Optional:            true,
@@ -138,6 +159,15 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 							Computed:            true,
 							MarkdownDescription: "The object's id on the engine.",
 						},
+						"ip_address": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The first usable address of a running guest, IPv4 first. It is null unless you set `with_addresses`.",
+						},
+						"ip_addresses": schema.ListAttribute{
+							ElementType:         types.StringType,
+							Computed:            true,
+							MarkdownDescription: "All usable addresses of a running guest, IPv4 first. It is null unless you set `with_addresses`.",
+						},
 						"memory": schema.Int64Attribute{
 							Computed:            true,
 							MarkdownDescription: "Memory, in bytes.",
@@ -154,6 +184,11 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 							Computed:            true,
 							MarkdownDescription: "The VM's status, such as `up` or `down`.",
 						},
+						"tags": schema.ListAttribute{
+							ElementType:         types.StringType,
+							Computed:            true,
+							MarkdownDescription: "The names of the VM's tags, sorted. It is null unless you set `with_tags` or `tags`.",
+						},
 						"template_id": schema.StringAttribute{
 							Computed:            true,
 							MarkdownDescription: "The id of the template.",
@@ -166,6 +201,14 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 				},
 				Computed:            true,
 				MarkdownDescription: "The objects that were found.",
+			},
+			"with_addresses": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Set `ip_address` and `ip_addresses` of each VM. That takes no further request, but the engine needs longer to respond.",
+			},
+			"with_tags": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Set `tags` of each VM, at the same cost. Filtering by `tags` also does that.",
 			},
 		},
 		MarkdownDescription: "Lists the VMs that this login can see, or those that match the arguments.",

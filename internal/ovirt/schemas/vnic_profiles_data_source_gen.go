@@ -31,6 +31,7 @@ func describeVnicProfilesDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "network_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "vnic_profiles", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
@@ -48,6 +49,7 @@ func describeVnicProfilesDataSource() *generic.Type {
 		},
 		Listing: &generic.Listing{
 			Items: "vnic_profiles",
+			Name:  "name",
 			Fields: attr.Fields{
 				{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
@@ -75,6 +77,10 @@ func schemaOfVnicProfilesDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Keep only the objects with exactly this `name`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,

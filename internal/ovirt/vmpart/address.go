@@ -3,6 +3,7 @@ package vmpart
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
@@ -78,18 +79,64 @@ func (s vmLookupStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 	for _, device := range devices {
 		reported = append(reported, engine.DeviceAddresses(device)...)
 	}
+	setAddresses(vm, reported)
+	return vm, err
+}
+
+func setAddresses(vm wire.Object, reported []string) {
 	addresses := append([]string{}, guest.UsableAddresses(reported)...)
 	vm.Set("ip_addresses", addresses)
 	if len(addresses) > 0 {
 		vm.Set("ip_address", addresses[0])
 	}
-	return vm, err
 }
 
-func (s vmLookupStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
-	vms, err := s.Store.List(ctx, req)
+func (s vmLookupStore) List(ctx context.Context, req *generic.Request) (vms []wire.Object, err error) {
+	var links []string
+	withAddresses := req.Values.Bool("with_addresses")
+	if withAddresses {
+		links = append(links, "reported_devices", "nics")
+	}
+	withTags := req.Values.Bool("with_tags") || len(req.Values.Strings("tags")) > 0
+	if withTags {
+		links = append(links, "tags")
+	}
+	if len(links) == 0 {
+		vms, err = s.Store.List(ctx, req)
+	} else {
+		vms, err = s.client.ListFollowing(ctx, req, links...)
+	}
 	for _, vm := range vms {
 		engine.TakeMarks(vm)
+		if withAddresses {
+			setAddresses(vm, listedAddresses(vm))
+		}
+		if withTags {
+			vm.Set("tag_names", engine.TagNames(vm))
+		}
 	}
 	return vms, err
+}
+
+// listedAddresses returns the addresses of the own NICs of a VM that was listed with its NICs and reported
+// devices. Those of a stopped VM are stale.
+func listedAddresses(vm wire.Object) []string {
+	if api.VmStatus(vm.String("status")) == api.VmStatusDown {
+		return nil
+	}
+	nics := vm.Objects("nics.nic")
+	slices.SortFunc(nics, func(a, b wire.Object) int { return strings.Compare(a.String("name"), b.String("name")) })
+	var macs []string
+	for _, nic := range nics {
+		macs = append(macs, nic.String("mac.address"))
+	}
+	var interfaces []guest.Interface
+	for _, device := range vm.Objects("reported_devices.reported_device") {
+		reported := guest.Interface{Name: device.String("name"), MAC: device.String("mac.address")}
+		for _, ip := range device.Objects("ips.ip") {
+			reported.Addresses = append(reported.Addresses, ip.String("address"))
+		}
+		interfaces = append(interfaces, reported)
+	}
+	return guest.ReachableAddresses(macs, interfaces)
 }

@@ -96,7 +96,6 @@ func leaf(text string) string {
 }
 
 func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
-	generic.RequireOne("private_key", "private_key_wo")(config, diags)
 	if config.Known("certificate") && leaf(config.String("certificate")) == "" {
 		diags.AddAttributeError(path.Root("certificate"), "Invalid certificate",
 			`Give PEM text that starts with "-----BEGIN CERTIFICATE-----".`)
@@ -125,17 +124,20 @@ func (s uploaded) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 	return info, nil
 }
 
-// Update always sends the key too, from private_key or private_key_wo.
+// Update sends the key too, from private_key or private_key_wo. An imported certificate may have neither, and
+// the node then keeps its key.
 func (s uploaded) Update(ctx context.Context, req *generic.Request) error {
 	certificate := strings.TrimSpace(req.Values.String("certificate"))
 	chain := strings.TrimSpace(req.Values.String("certificate_chain"))
-	request := api.PostNodeCertificatesCustom(nodeOf(req), api.PostNodeCertificatesCustomParams{
+	params := api.PostNodeCertificatesCustomParams{
 		Certificates: new(strings.TrimSpace(certificate+"\n"+chain) + "\n"),
-		Key:          new(cmp.Or(req.Values.String("private_key"), req.Config.String("private_key_wo"))),
 		Force:        new(true),
 		Restart:      new(true),
-	})
-	return s.client.Run(transport.Repeatable(ctx), request.Call)
+	}
+	if key := cmp.Or(req.Values.String("private_key"), req.Config.String("private_key_wo")); key != "" {
+		params.Key = &key
+	}
+	return s.client.Run(transport.Repeatable(ctx), api.PostNodeCertificatesCustom(nodeOf(req), params).Call)
 }
 
 // UpdateUnchanged installs a new chain for the same certificate, a change that Read cannot see.

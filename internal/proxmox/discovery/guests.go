@@ -28,14 +28,21 @@ func guestFinder(kind engine.Kind) finder {
 func listGuests(ctx context.Context, s *search, kind engine.Kind, attribute string) ([]candidate, error) {
 	listed, err := s.Engine.Guests(ctx)
 	var all []candidate
+	asked, live := map[string]bool{}, map[int64]engine.Guest{}
 	for _, g := range listed {
 		if g.Kind != kind || g.ID == engine.DiskOwner {
 			continue
 		}
 		// The cluster's listing lags by seconds. If the node does not respond, an import reports that.
-		onNode, _ := s.Engine.NodeGuests(ctx, kind, g.Node)
-		if i := slices.IndexFunc(onNode, func(live engine.Guest) bool { return live.ID == g.ID }); i >= 0 {
-			g.Name, g.Tags, g.Template = onNode[i].Name, onNode[i].Tags, onNode[i].Template
+		if !asked[g.Node] {
+			asked[g.Node] = true
+			onNode, _ := s.Engine.NodeGuests(ctx, kind, g.Node)
+			for _, other := range onNode {
+				live[other.ID] = other
+			}
+		}
+		if now, ok := live[g.ID]; ok {
+			g.Name, g.Tags, g.Template = now.Name, now.Tags, now.Template
 		}
 		c := candidate{}.Child(cmp.Or(g.Name, strconv.FormatInt(g.ID, 10)), nil, tfvalue.Object{
 			attribute: tfvalue.Int(g.ID), "node_name": tfvalue.String(g.Node),

@@ -194,7 +194,8 @@ func (d downloadStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 		doc["source_size"] = prior.Int("source_size")
 	}
 	outdated := prior.Bool("outdated")
-	if !outdated && isRefresh(req) && prior.Bool("overwrite") {
+	// An imported file may have no URL, and then cannot be downloaded again.
+	if !outdated && isRefresh(req) && prior.Bool("overwrite") && prior.Known("url") {
 		resized := prior.Known("size") && prior.Int("size") != volume.Size
 		outdated = resized || d.sourceChanged(ctx, req, doc)
 	}

@@ -85,7 +85,8 @@ func (s imageStore) Read(ctx context.Context, req *generic.Request) (wire.Object
 	}
 	prior := req.Values
 	_, _, name := engine.SplitVolume(volume.ID)
-	resized := prior.Bool("overwrite") && prior.Known("size") && prior.Int("size") != volume.Size
+	canPull := prior.Bool("overwrite") && prior.Known("reference") // An imported image may have none.
+	resized := canPull && prior.Known("size") && prior.Int("size") != volume.Size
 	return wire.Object{
 		"id": volume.ID, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size,
 		"outdated": prior.Bool("outdated") || resized,

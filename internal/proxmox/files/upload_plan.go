@@ -17,12 +17,20 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
+var errOneSource = errors.New("write either one source_file block or one source_raw block")
+
+func hasSource(values tfvalue.Object) bool {
+	return slices.ContainsFunc([]string{"source_file", "source_raw"}, func(name string) bool {
+		return values.Unknown(name) || len(values.Objects(name)) > 0
+	})
+}
+
 func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 	if config.Unknown("source_file") || config.Unknown("source_raw") {
 		return
 	}
-	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) != 1 {
-		addInvalid(diags, "source_raw", errors.New("write either one source_file block or one source_raw block"))
+	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) > 1 {
+		addInvalid(diags, "source_raw", errOneSource)
 	}
 	length := int64(len(config.String("source_raw.data")))
 	if size := config.Int("source_raw.resize"); size > 0 && size < length {
@@ -59,6 +67,13 @@ func guessContent(name string) string {
 }
 
 func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	if !hasSource(plan.Config) {
+		// Only an imported file needs no source, for as long as it stays where it is.
+		if plan.Prior == nil || hasSource(plan.Prior) || len(plan.Replace) > 0 {
+			addInvalid(plan.Diagnostics, "source_raw", errOneSource)
+		}
+		return
+	}
 	completeUpload(c, plan)
 	name, _ := sourceName(plan.Planned)
 	plannedFile{

@@ -86,13 +86,17 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 			}
 		}
 	}
+	if req.Values.Bool("with_addresses") {
+		return docs, s.addAddresses(ctx, req, docs)
+	}
 	return docs, nil
 }
 
-// matches reports whether a guest has all the configured tags, and matches one value of every filter.
+// matches reports whether a guest has the configured name and tags, and matches one value of every filter.
 func matches(doc wire.Object, config tfvalue.Object) (bool, error) {
 	isMissing := func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }
-	if slices.ContainsFunc(config.Strings("tags"), isMissing) {
+	otherName := !generic.MatchName(config.String(generic.PatternAttribute), doc.String("name"))
+	if otherName || slices.ContainsFunc(config.Strings("tags"), isMissing) {
 		return false, nil
 	}
 	for _, filter := range config.Objects("filter") {

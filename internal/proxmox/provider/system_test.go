@@ -186,13 +186,11 @@ func TestBadInfrastructureIsRefusedBeforeAnyWrite(t *testing.T) {
 	result := e.Workspace().Configure(
 		edited("proxmox_virtual_environment_hosts", `"localhost"`, `"a\n192.0.2.66 b"`, "192.0.2.10", "pve") +
 			edited("proxmox_virtual_environment_dns", `"192.0.2.2"`, `"192.0.2.2", "192.0.2.3", "192.0.2.4"`) +
-			edited("proxmox_storage_cifs", "password_wo ", "# ") +
 			edited("proxmox_storage_directory", "/srv/backups", "/srv/backups/") +
 			edited("proxmox_storage_pbs", "  server ", "encryption_key = \"{}\"\n  server "),
 	).TryApply()
 	for _, words := range [][]string{
 		{"hostnames", "not one name"}, {"address", "not an IP address"}, {"servers", "at most 3"},
-		{"password, password_wo"},
 		{"path", "/srv/backups/"}, {"generate_encryption_key", "conflicts"},
 	} {
 		result.ExpectError(words...)

@@ -30,9 +30,11 @@ func describeACMEAccountsDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "accounts", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"accounts": "name"},
+			Name:    "name",
 			Fields: attr.Fields{
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 			},
@@ -51,6 +53,10 @@ func schemaOfACMEAccountsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists the names of the cluster's ACME accounts.",

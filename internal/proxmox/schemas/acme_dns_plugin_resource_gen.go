@@ -65,6 +65,7 @@ func schemaOfACMEDNSPluginResource(ctx context.Context) schema.Schema {
 			"data": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
+				Computed:            true,
 				Sensitive:           true,
 				MarkdownDescription: "The variables that this provider's script reads, such as `CF_Token`.",
 			},

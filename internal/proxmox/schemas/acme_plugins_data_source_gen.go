@@ -31,6 +31,7 @@ func describeACMEPluginsDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "plugins", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "api", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "api"},
 				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "variables"},
@@ -43,6 +44,7 @@ func describeACMEPluginsDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items: "plugins",
 			Order: "plugin",
+			Name:  "plugin",
 			Fields: attr.Fields{
 				{Name: "api", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "api"},
 				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "variables"},
@@ -61,6 +63,10 @@ func schemaOfACMEPluginsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `plugin` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"plugins": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -278,6 +278,8 @@ var Adoptions = map[string]generic.Adoption{
 			"network_interface.bridge":          {{Type: "proxmox_sdn_vnet", Attribute: "id"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}},
 			"operating_system.template_file_id": {{Type: "proxmox_file", Attribute: "id"}},
 			"pool_id":                           {{Type: "proxmox_virtual_environment_pool", Attribute: "pool_id"}},
+			"restore.backup_file_id":            {{Type: "proxmox_file", Attribute: "id"}},
+			"restore.datastore_id":              {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
 		},
 	},
 	"proxmox_virtual_environment_dns": {
@@ -358,6 +360,8 @@ var Adoptions = map[string]generic.Adoption{
 			"initialization.vendor_data_file_id":  {{Type: "proxmox_file", Attribute: "id"}},
 			"network_device.bridge":               {{Type: "proxmox_sdn_vnet", Attribute: "id"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}},
 			"pool_id":                             {{Type: "proxmox_virtual_environment_pool", Attribute: "pool_id"}},
+			"restore.backup_file_id":              {{Type: "proxmox_file", Attribute: "id"}},
+			"restore.datastore_id":                {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
 			"tpm_state.datastore_id":              {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
 			"usb.mapping":                         {{Type: "proxmox_hardware_mapping_usb", Attribute: "name"}},
 			"virtiofs.mapping":                    {{Type: "proxmox_hardware_mapping_dir", Attribute: "name"}},

@@ -68,10 +68,12 @@ func describeBackupJobsDataSource() *generic.Type {
 				{Name: "vmid", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vmid", Codec: "list", Unordered: true},
 				{Name: "zstd", Type: tftypes.Number, Mode: attr.Computed, Wire: "zstd", Kind: attr.Integer, Exact: true},
 			}},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "jobs",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "all", Type: tftypes.Bool, Mode: attr.Computed, Wire: "all", Kind: attr.Boolean, Volatile: true},
 				{Name: "bwlimit", Type: tftypes.Number, Mode: attr.Computed, Wire: "bwlimit", Kind: attr.Integer},
@@ -277,6 +279,10 @@ func schemaOfBackupJobsDataSource(ctx context.Context) schema.Schema {
 				},
 				Computed:            true,
 				MarkdownDescription: "The objects that were found.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists every backup job that this login can see, or those that match the arguments.",

@@ -39,7 +39,7 @@ func describeCertificateResource() *generic.Type {
 			{Name: "issuer", Type: tftypes.String, Mode: attr.Computed, Wire: "issuer", Volatile: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
 			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
-			{Name: "private_key", Type: tftypes.String, Mode: attr.Clears, Wire: "private_key", Unread: true, Secret: true},
+			{Name: "private_key", Type: tftypes.String, Mode: attr.Clears, Wire: "private_key", Unread: true, RequiredToCreate: true, Secret: true},
 			{Name: "private_key_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
 			{Name: "private_key_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 			{Name: "public_key_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "public-key-bits", Kind: attr.Integer, Volatile: true},
@@ -98,7 +98,7 @@ func schemaOfCertificateResource(ctx context.Context) schema.Schema {
 			"private_key": schema.StringAttribute{
 				Optional:            true,
 				Sensitive:           true,
-				MarkdownDescription: "The certificate's key in PEM form, without a passphrase. Set this or `private_key_wo`.",
+				MarkdownDescription: "The certificate's key in PEM form, without a passphrase. Set this or `private_key_wo`. Required, unless the resource was imported.",
 			},
 			"private_key_wo": schema.StringAttribute{
 				WriteOnly:           true,

@@ -31,6 +31,8 @@ func describeContainersDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "containers", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "ip_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_address"},
+				{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ip_addresses"},
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
 				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node_name"},
 				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
@@ -44,12 +46,17 @@ func describeContainersDataSource() *generic.Type {
 				{Name: "values", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Required, Local: true},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
+			{Name: "with_addresses", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "containers",
+			Name:  "name",
 			Fields: attr.Fields{
+				{Name: "ip_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_address"},
+				{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ip_addresses"},
 				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
 				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node_name"},
 				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
@@ -67,6 +74,15 @@ func schemaOfContainersDataSource(ctx context.Context) schema.Schema {
 			"containers": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{
 					Attributes: map[string]schema.Attribute{
+						"ip_address": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The first usable address of a running guest, IPv4 first. It is null unless you set `with_addresses`.",
+						},
+						"ip_addresses": schema.ListAttribute{
+							ElementType:         types.StringType,
+							Computed:            true,
+							MarkdownDescription: "All usable addresses of a running guest, IPv4 first. It is null unless you set `with_addresses`.",
+						},
 						"name": schema.StringAttribute{
 							Computed:            true,
 							MarkdownDescription: "The container's host name.",
@@ -101,6 +117,10 @@ func schemaOfContainersDataSource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
 			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
+			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "The container's node.",
@@ -109,6 +129,10 @@ func schemaOfContainersDataSource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				MarkdownDescription: "The tags of a container. As an argument, keeps the containers that have all of these.",
+			},
+			"with_addresses": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Set `ip_address` and `ip_addresses` of each guest. That takes two requests for each running guest that passes the filters, and waits two seconds at most for each answer.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -48,11 +48,13 @@ func describeDatastoresDataSource() *generic.Type {
 				{Name: "target", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "datastores",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "active", Type: tftypes.Bool, Absent: "0", Wire: "active", Kind: attr.Boolean},
 				{Name: "content_types", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
@@ -160,6 +162,10 @@ func schemaOfDatastoresDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The storage's id.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

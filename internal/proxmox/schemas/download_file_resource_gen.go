@@ -54,7 +54,7 @@ func describeDownloadFileResource() *generic.Type {
 				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "upload_timeout", Type: tftypes.Number, Default: tfvalue.Int(600), Kind: attr.Integer, Local: true},
-			{Name: "url", Type: tftypes.String, Mode: attr.Required, Wire: "url", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "url", Type: tftypes.String, Wire: "url", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "verify", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "verify-certificates", Kind: attr.Boolean, Unread: true},
 		},
 	}
@@ -152,8 +152,9 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 				},
 			},
 			"url": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "Where to download it from. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "Where to download it from. A change replaces the resource. Required, unless the resource was imported.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^https?://."), ""),
 				},

@@ -45,11 +45,13 @@ func describeFilesDataSource() *generic.Type {
 				{Name: "vmid", Type: tftypes.Number, Mode: attr.Computed, Wire: "vmid", Kind: attr.Integer},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "files",
 			Order: "id",
+			Name:  "file_name",
 			Fields: attr.Fields{
 				{Name: "approximate_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "approximate-size", Kind: attr.Integer, Versions: []string{"9.2"}},
 				{Name: "content_type", Type: tftypes.String, Mode: attr.Computed, Wire: "content"},
@@ -127,6 +129,10 @@ func schemaOfFilesDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The volume id, as in `local:import/debian.qcow2`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `file_name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

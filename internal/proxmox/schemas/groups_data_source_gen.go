@@ -32,10 +32,12 @@ func describeGroupsDataSource() *generic.Type {
 			{Name: "comments", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "group_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"comments": "comment", "group_ids": "group_id"},
 			Order:   "group_id",
+			Name:    "group_id",
 			ID:      "{group_id}",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
@@ -63,6 +65,10 @@ func schemaOfGroupsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Always `groups`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `group_id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists the groups of users, by name.",

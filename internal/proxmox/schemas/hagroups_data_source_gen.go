@@ -32,9 +32,11 @@ func describeHagroupsDataSource() *generic.Type {
 		Fields: attr.Fields{
 			{Name: "group_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"group_ids": "group"},
+			Name:    "group",
 			ID:      "{group}",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment", Codec: "trim"},
@@ -59,6 +61,10 @@ func schemaOfHagroupsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Always `hagroups`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `group` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 		},
 		MarkdownDescription: "Lists the HA groups.",

@@ -52,12 +52,14 @@ func describeHardwarePCIDataSource() *generic.Type {
 				{Name: "vendor_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			}},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 			{Name: "pci_class_blacklist", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "devices",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "class", Type: tftypes.String, Mode: attr.Computed, Wire: "class"},
 				{Name: "device", Type: tftypes.String, Mode: attr.Computed, Wire: "device"},
@@ -165,6 +167,10 @@ func schemaOfHardwarePCIDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The device's address, as in `0000:01:00.0`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

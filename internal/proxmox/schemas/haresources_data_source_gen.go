@@ -32,11 +32,13 @@ func describeHaresourcesDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "resource_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"resource_ids": "resource_id"},
+			Name:    "resource_id",
 			ID:      "{resource_id}",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment", Codec: "trim"},
@@ -59,6 +61,10 @@ func schemaOfHaresourcesDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Always `haresources`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `resource_id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"resource_ids": schema.SetAttribute{
 				ElementType:         types.StringType,

@@ -172,6 +172,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_headers": schema.StringAttribute{
 				Optional:            true,
+				Computed:            true,
 				Sensitive:           true,
 				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or later.",
 			},

@@ -44,7 +44,7 @@ func describeNodeDiskZfsResource() *generic.Type {
 			{Name: "cleanup_config", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 			{Name: "cleanup_disks", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 			{Name: "compression", Type: tftypes.String, Mode: attr.Clears, Wire: "compression", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "devices", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Required, Wire: "devices", Codec: "list", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "devices", Type: tftypes.List{ElementType: tftypes.String}, Wire: "devices", Codec: "list", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "draid_config", Mode: attr.Clears, Wire: "draid-config", Nesting: attr.Single, Unread: true, Replace: true, NoUpdate: true, Fields: attr.Fields{
 				{Name: "data", Type: tftypes.Number, Mode: attr.Required, Wire: "data", Kind: attr.Integer, Replace: true, NoUpdate: true},
 				{Name: "spares", Type: tftypes.Number, Mode: attr.Required, Wire: "spares", Kind: attr.Integer, Replace: true, NoUpdate: true},
@@ -53,7 +53,7 @@ func describeNodeDiskZfsResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Path: true, Replace: true, NoUpdate: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "raidlevel", Type: tftypes.String, Mode: attr.Required, Wire: "raidlevel", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "raidlevel", Type: tftypes.String, Wire: "raidlevel", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state"},
 			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
 				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
@@ -106,8 +106,9 @@ func schemaOfNodeDiskZfsResource(ctx context.Context) schema.Schema {
 			},
 			"devices": schema.ListAttribute{
 				ElementType:         types.StringType,
-				Required:            true,
-				MarkdownDescription: "The disks, such as `/dev/sdb`. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The disks, such as `/dev/sdb`. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"draid_config": schema.SingleNestedAttribute{
 				Attributes: map[string]schema.Attribute{
@@ -146,8 +147,9 @@ func schemaOfNodeDiskZfsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The node's name. A change replaces the resource.",
 			},
 			"raidlevel": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "How the disks are combined. One of `single`, `mirror`, `raid10`, `raidz`, `raidz2`, `raidz3`, `draid`, `draid2`, `draid3`. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "How the disks are combined. One of `single`, `mirror`, `raid10`, `raidz`, `raidz2`, `raidz3`, `draid`, `draid2`, `draid3`. A change replaces the resource. Required, unless the resource was imported.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"single",

@@ -34,6 +34,7 @@ func describeNodesDataSource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "memory_available", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
 			{Name: "memory_used", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "online", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: attr.Computed, Local: true},
 			{Name: "ssl_fingerprints", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
@@ -43,6 +44,7 @@ func describeNodesDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Columns: map[string]string{"cpu_count": "cpu_count", "cpu_utilization": "cpu_utilization", "memory_available": "memory_available", "memory_used": "memory_used", "names": "name", "online": "online", "ssl_fingerprints": "ssl_fingerprint", "support_levels": "support_level", "uptime": "uptime"},
 			Order:   "name",
+			Name:    "name",
 			Fields: attr.Fields{
 				{Name: "cpu_count", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "maxcpu", Kind: attr.Integer},
 				{Name: "cpu_utilization", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(0), Wire: "cpu", Kind: attr.Decimal},
@@ -84,6 +86,10 @@ func schemaOfNodesDataSource(ctx context.Context) schema.Schema {
 				ElementType:         types.Int64Type,
 				Computed:            true,
 				MarkdownDescription: "The memory in use, in bytes.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"names": schema.ListAttribute{
 				ElementType:         types.StringType,

@@ -42,7 +42,7 @@ func describeOciImageResource() *generic.Type {
 			{Name: "outdated", Type: tftypes.Bool, Mode: attr.Computed, Wire: "outdated", Kind: attr.Boolean},
 			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
 			{Name: "overwrite_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
-			{Name: "reference", Type: tftypes.String, Mode: attr.Required, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "reference", Type: tftypes.String, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "size", Kind: attr.Integer},
 			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
 				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
@@ -93,8 +93,9 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "Replace a file of the same name that is already there, instead of failing. Defaults to `false`.",
 			},
 			"reference": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Needs engine version 9.1 or later.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Required, unless the resource was imported. Needs engine version 9.1 or later.",
 			},
 			"size": schema.Int64Attribute{
 				Computed:            true,

@@ -30,11 +30,13 @@ func describePoolsDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "pool_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"pool_ids": "pool_id"},
 			Order:   "pool_id",
+			Name:    "pool_id",
 			ID:      "{pool_id}",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
@@ -58,6 +60,10 @@ func schemaOfPoolsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Always `pools`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `pool_id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"pool_ids": schema.ListAttribute{
 				ElementType:         types.StringType,

@@ -29,6 +29,7 @@ func describeReplicationsDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "replications", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment"},
@@ -47,6 +48,7 @@ func describeReplicationsDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items: "replications",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment"},
@@ -71,6 +73,10 @@ func schemaOfReplicationsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"replications": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -29,6 +29,7 @@ func describeRolesDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "privileges", Type: tftypes.List{ElementType: tftypes.Set{ElementType: tftypes.String}}, Mode: attr.Computed, Local: true},
 			{Name: "role_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "special", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: attr.Computed, Local: true},
@@ -36,6 +37,7 @@ func describeRolesDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Columns: map[string]string{"privileges": "privileges", "role_ids": "role_id", "special": "special"},
 			Order:   "role_id",
+			Name:    "role_id",
 			ID:      "{role_id}",
 			Fields: attr.Fields{
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
@@ -53,6 +55,10 @@ func schemaOfRolesDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Always `roles`.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `role_id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"privileges": schema.ListAttribute{
 				ElementType: types.SetType{

@@ -30,6 +30,7 @@ func describeSDNVnetsDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "vnets", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "alias"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "vnet", Path: true},
@@ -44,6 +45,7 @@ func describeSDNVnetsDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items: "vnets",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "alias"},
 				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "vnet", Path: true},
@@ -64,6 +66,10 @@ func schemaOfSDNVnetsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"vnets": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{

@@ -32,6 +32,7 @@ func describeSDNZonesDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "zones", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
 				{Name: "advertise_subnets", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: attr.Boolean},
@@ -62,6 +63,7 @@ func describeSDNZonesDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items: "zones",
 			Order: "id",
+			Name:  "id",
 			Fields: attr.Fields{
 				{Name: "advertise_subnets", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: attr.Boolean},
 				{Name: "bridge", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "bridge"},
@@ -97,6 +99,10 @@ func schemaOfSDNZonesDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The zone's name.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"type": schema.StringAttribute{
 				Optional:            true,

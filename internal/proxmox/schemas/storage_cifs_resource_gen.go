@@ -20,7 +20,6 @@ import (
 // StorageCifsResource is proxmox_storage_cifs.
 var StorageCifsResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_cifs", "proxmox_virtual_environment_storage_cifs"},
-	Overlay:        "storage_cifs",
 	Describe:       describeStorageCifsResource,
 	ResourceSchema: schemaOfStorageCifsResource,
 }
@@ -56,7 +55,7 @@ func describeStorageCifsResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
 			{Name: "options", Type: tftypes.String, Mode: attr.Clears, Wire: "options"},
-			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, RequiredToCreate: true, Secret: true},
 			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
 			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 			{Name: "preallocation", Type: tftypes.String, Mode: attr.Clears, Wire: "preallocation"},
@@ -121,7 +120,7 @@ func schemaOfStorageCifsResource(ctx context.Context) schema.Schema {
 			"password": schema.StringAttribute{
 				Optional:            true,
 				Sensitive:           true,
-				MarkdownDescription: "The user's password. Set this or `password_wo`.",
+				MarkdownDescription: "The user's password. Set this or `password_wo`. Required, unless the resource was imported.",
 			},
 			"password_wo": schema.StringAttribute{
 				WriteOnly:           true,

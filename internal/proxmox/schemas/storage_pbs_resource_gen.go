@@ -60,7 +60,7 @@ func describeStoragePbsResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
 			{Name: "namespace", Type: tftypes.String, Mode: attr.Clears, Wire: "namespace", Replace: true, NoUpdate: true},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, RequiredToCreate: true, Secret: true},
 			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
 			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 			{Name: "server", Type: tftypes.String, Mode: attr.Required, Wire: "server", Replace: true, NoUpdate: true},
@@ -143,7 +143,7 @@ func schemaOfStoragePbsResource(ctx context.Context) schema.Schema {
 			"password": schema.StringAttribute{
 				Optional:            true,
 				Sensitive:           true,
-				MarkdownDescription: "The user's password or the token's secret. Set this or `password_wo`.",
+				MarkdownDescription: "The user's password or the token's secret. Set this or `password_wo`. Required, unless the resource was imported.",
 			},
 			"password_wo": schema.StringAttribute{
 				WriteOnly:           true,

@@ -38,11 +38,13 @@ func describeUsersDataSource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "keys", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "last_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "user_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"comments": "comment", "emails": "email", "enabled": "enabled", "expiration_dates": "expiration_date", "first_names": "first_name", "groups": "groups", "keys": "keys", "last_names": "last_name", "user_ids": "user_id"},
 			Order:   "user_id",
+			Name:    "user_id",
 			ID:      "{user_id}",
 			Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
@@ -108,6 +110,10 @@ func schemaOfUsersDataSource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Computed:            true,
 				MarkdownDescription: "The family names.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `user_id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"user_ids": schema.ListAttribute{
 				ElementType:         types.StringType,

@@ -17,7 +17,6 @@ import (
 // Overlays returns the overlays of the storages with a login, replication, and ZFS and Ceph pools.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
-		"storage_cifs": {Validate: requirePassword},
 		"storage_pbs": {
 			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return backupServers{plain} },
 			Validate: validateBackupServer,
@@ -40,10 +39,7 @@ func Overlays() generic.Overlays[*engine.Client] {
 	}
 }
 
-var requirePassword = generic.RequireOne("password", "password_wo")
-
 func validateBackupServer(config tfvalue.Object, diags *diag.Diagnostics) {
-	requirePassword(config, diags)
 	if config.Bool("generate_encryption_key") && (config.Known("encryption_key") || config.Known("encryption_key_wo")) {
 		diags.AddAttributeError(path.Root("generate_encryption_key"),
 			"generate_encryption_key conflicts with encryption_key", "Either give a key or have one made.")

@@ -33,7 +33,12 @@ func (vmType) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 		driver.Invalid(v.diags, "memory.floating",
 			"It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
 	}
-	if len(config.Strings("mac_addresses")) > 0 {
+	// Generated configuration repeats the addresses of the network_device blocks, which does no harm.
+	var chosen []string
+	for _, device := range config.Objects("network_device") {
+		chosen = append(chosen, device.String("mac_address"))
+	}
+	if listed := config.Strings("mac_addresses"); len(listed) > 0 && !containsAll(listed, chosen) {
 		diags.AddAttributeWarning(path.Root("mac_addresses"), "Setting mac_addresses has no effect",
 			"It reports the addresses that the VM has. To choose one, set mac_address in a network_device block.")
 	}
@@ -118,4 +123,9 @@ func (v validator) cloudInit() {
 		}
 	}
 	driver.ValidateIPConfig(v.config, v.diags)
+}
+
+// containsAll reports whether there are wanted addresses, and the list has each of them.
+func containsAll(list, wanted []string) bool {
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(mac string) bool { return !slices.Contains(list, mac) })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr"
@@ -39,6 +40,7 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 		if err := t.makeListing(own, e.ID); err != nil {
 			return err
 		}
+		a.addListingFilters(t)
 		ops = operations{list: ops.list}
 	} else {
 		t.makeLookup(own)
@@ -51,6 +53,30 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 		}
 	}
 	return t.checkNames(ops)
+}
+
+// addListingFilters adds the arguments that a listing has if its objects have names or tags.
+func (a *api) addListingFilters(t *Type) {
+	add := func(name string, shape Shape, description string) {
+		t.Attributes = append(t.Attributes, &Attribute{
+			Field: attr.Field{Name: name, Mode: attr.Clears, Local: true}, Shape: shape, Description: description,
+		})
+	}
+	candidates := []string{"user_name", "name", "file_name", t.Listing.Order}
+	if len(t.Listing.Columns) == 1 {
+		candidates = slices.AppendSeq(candidates, maps.Values(t.Listing.Columns))
+	}
+	for _, name := range append(candidates, "description", "address") {
+		if listed := Find(t.ListedAttributes, name); listed != nil && listed.Shape == String {
+			t.Listing.Name = name
+			add(generic.PatternAttribute, String, fmt.Sprintf("Keep only the objects whose `%s` matches this pattern, "+
+				"in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.", name))
+			break
+		}
+	}
+	if t.List != nil && a.byRoute[route(http.MethodGet, string(t.List.Path)+"/{id}/tags")] != nil {
+		add("tags", String.in("list"), "Keep only the objects that have all these tags, which are given by name.")
+	}
 }
 
 // inherit returns the entry merged over that of the resource which its option "like" names.

@@ -62,7 +62,8 @@ func typeLiteral(t *model.Type) literal {
 		code("Fields", fields(t.Attributes))
 	if listing := t.Listing; listing != nil {
 		l = l.code("Listing", "&generic.Listing"+literal{}.add("Items", listing.Items).add("Columns", listing.Columns).
-			add("Order", listing.Order).add("ID", listing.ID).code("Fields", fields(t.ListedAttributes)).lines())
+			add("Order", listing.Order).add("Name", listing.Name).add("ID", listing.ID).
+			code("Fields", fields(t.ListedAttributes)).lines())
 	}
 	return l
 }

@@ -64,6 +64,9 @@ func patch(holder wire.Object, want []*model.Attribute) error {
 		if !a.Block {
 			section = "attributes"
 			body.Set("computed_optional_required", computability[a.Mode])
+			if a.ReportedSecret() {
+				body.Set("computed_optional_required", computability[attr.Inherited])
+			}
 		}
 		holder.Set(section, append(holder.Objects(section), entry))
 		body.Set("description", a.Description)
