@@ -649,6 +649,14 @@ func GetNodeTaskStatus(node string, upid string) Request[*GetNodeTaskStatusResul
 	}}
 }
 
+// PostNodeVzdump is POST /nodes/{node}/vzdump.
+func PostNodeVzdump(node string, params ...PostNodeVzdumpParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/vzdump", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.
 func GetNodeVzdumpExtractconfig(node string, params ...GetNodeVzdumpExtractconfigParams) Request[string] {
 	return Request[string]{Call{
@@ -837,6 +845,14 @@ func DeleteNodeGuestSnapshotBySnapname(guest Guest, snapname string, params ...D
 func PutNodeGuestSnapshotConfig(guest Guest, snapname string, params ...PutNodeGuestSnapshotConfigParams) Request[wire.Value] {
 	return Request[wire.Value]{Call{
 		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/config", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestSnapshotRollback is POST /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}/rollback.
+func PostNodeGuestSnapshotRollback(guest Guest, snapname string, params ...PostNodeGuestSnapshotRollbackParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/rollback", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
 		Params: rest.Encode(params...),
 	}}
 }

@@ -1885,12 +1885,28 @@ func (m *GetNodeStorageContentByVolumeResult) GetFormat() (value string) {
 	return rest.Value(m.Format)
 }
 
+// GetNotes returns Notes, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageContentByVolumeResult) GetNotes() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Notes)
+}
+
 // GetPath returns Path, or its zero value if it is not set or m is nil.
 func (m *GetNodeStorageContentByVolumeResult) GetPath() (value string) {
 	if m == nil {
 		return value
 	}
 	return rest.Value(m.Path)
+}
+
+// GetProtected returns Protected, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageContentByVolumeResult) GetProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Protected)
 }
 
 // GetSize returns Size, or its zero value if it is not set or m is nil.
@@ -1950,12 +1966,28 @@ func (m *GetNodeStorageContentItem) GetFormat() (value string) {
 	return rest.Value(m.Format)
 }
 
+// GetNotes returns Notes, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageContentItem) GetNotes() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Notes)
+}
+
 // GetParent returns Parent, or its zero value if it is not set or m is nil.
 func (m *GetNodeStorageContentItem) GetParent() (value string) {
 	if m == nil {
 		return value
 	}
 	return rest.Value(m.Parent)
+}
+
+// GetProtected returns Protected, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageContentItem) GetProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Protected)
 }
 
 // GetSize returns Size, or its zero value if it is not set or m is nil.
@@ -2975,6 +3007,12 @@ func (m *PostNodeGuestSnapshotParams) GetVmstate() (value bool) {
 	return rest.Value(m.Vmstate)
 }
 
+// PostNodeGuestSnapshotRollbackParams defines model for PostNodeGuestSnapshotRollbackParams.
+type PostNodeGuestSnapshotRollbackParams struct {
+	Start *bool       `json:"start,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
 // PostNodeGuestStatusResumeParams defines model for PostNodeGuestStatusResumeParams.
 type PostNodeGuestStatusResumeParams struct {
 	Nocheck  *bool       `json:"nocheck,omitempty"`
@@ -3710,6 +3748,78 @@ func (m *PostNodeStorageUploadParams) GetFilename() (value string) {
 		return value
 	}
 	return rest.Value(m.Filename)
+}
+
+// PostNodeVzdumpParams defines model for PostNodeVzdumpParams.
+type PostNodeVzdumpParams struct {
+	All                    *bool       `json:"all,omitempty"`
+	Bwlimit                *int64      `json:"bwlimit,omitempty"`
+	Compress               *string     `json:"compress,omitempty"`
+	Dumpdir                *string     `json:"dumpdir,omitempty"`
+	Exclude                *string     `json:"exclude,omitempty"`
+	ExcludePath            []string    `json:"exclude-path,omitempty"`
+	Fleecing               *string     `json:"fleecing,omitempty"`
+	Ionice                 *int64      `json:"ionice,omitempty"`
+	JobID                  *string     `json:"job-id,omitempty"`
+	Lockwait               *int64      `json:"lockwait,omitempty"`
+	Mailnotification       *string     `json:"mailnotification,omitempty"`
+	Mailto                 *string     `json:"mailto,omitempty"`
+	Maxfiles               *int64      `json:"maxfiles,omitempty"`
+	Mode                   *string     `json:"mode,omitempty"`
+	NotesTemplate          *string     `json:"notes-template,omitempty"`
+	NotificationMode       *string     `json:"notification-mode,omitempty"`
+	NotificationPolicy     *string     `json:"notification-policy,omitempty"`
+	NotificationTarget     *string     `json:"notification-target,omitempty"`
+	PbsChangeDetectionMode *string     `json:"pbs-change-detection-mode,omitempty"`
+	Performance            *string     `json:"performance,omitempty"`
+	Pigz                   *int64      `json:"pigz,omitempty"`
+	Pool                   *string     `json:"pool,omitempty"`
+	Protected              *bool       `json:"protected,omitempty"`
+	PruneBackups           *string     `json:"prune-backups,omitempty"`
+	Quiet                  *bool       `json:"quiet,omitempty"`
+	Remove                 *bool       `json:"remove,omitempty"`
+	Script                 *string     `json:"script,omitempty"`
+	Stdexcludes            *bool       `json:"stdexcludes,omitempty"`
+	Stdout                 *bool       `json:"stdout,omitempty"`
+	Stop                   *bool       `json:"stop,omitempty"`
+	Stopwait               *int64      `json:"stopwait,omitempty"`
+	Storage                *string     `json:"storage,omitempty"`
+	Tmpdir                 *string     `json:"tmpdir,omitempty"`
+	Vmid                   *string     `json:"vmid,omitempty"`
+	Zstd                   *int64      `json:"zstd,omitempty"`
+	Extra                  wire.Object `json:"-"`
+}
+
+// GetPool returns Pool, or its zero value if it is not set or m is nil.
+func (m *PostNodeVzdumpParams) GetPool() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Pool)
+}
+
+// GetProtected returns Protected, or its zero value if it is not set or m is nil.
+func (m *PostNodeVzdumpParams) GetProtected() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Protected)
+}
+
+// GetStorage returns Storage, or its zero value if it is not set or m is nil.
+func (m *PostNodeVzdumpParams) GetStorage() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Storage)
+}
+
+// GetVmid returns Vmid, or its zero value if it is not set or m is nil.
+func (m *PostNodeVzdumpParams) GetVmid() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Vmid)
 }
 
 // PutAccessAclParams defines model for PutAccessAclParams.

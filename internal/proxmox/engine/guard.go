@@ -56,6 +56,9 @@ func effectsOf(method string, path Path, params wire.Object) effect.List {
 	if method == http.MethodDelete && !settingRemovals.MatchString(template) {
 		return effect.List{{Kind: effect.Delete, ID: deletedID(template, path, params)}}
 	}
+	if method == http.MethodPost && template == "/nodes/{}/vzdump" {
+		return backupEffects(params)
+	}
 	action := guestPrefix.ReplaceAllString(template, "")
 	kind, destructive := guestActions[action]
 	if !destructive || action == template || len(path.Args) < 2 {

@@ -156,3 +156,11 @@ func (c *Client) DeleteSnapshot(ctx context.Context, guest Guest, name string) e
 	}
 	return err
 }
+
+// RollBack takes a guest back to a snapshot. It cuts the power of a guest that still runs, and a snapshot with
+// memory leaves the guest running.
+func (c *Client) RollBack(ctx context.Context, guest Guest, name string) error {
+	taskType := map[Kind]string{QEMU: "qmrollback", LXC: "vzrollback"}[guest.Kind]
+	_, err := c.runOnce(ctx, guest, taskType, api.PostNodeGuestSnapshotRollback(guest.Ref(), name))
+	return err
+}

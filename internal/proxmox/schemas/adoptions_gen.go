@@ -222,6 +222,12 @@ var Adoptions = map[string]generic.Adoption{
 	"proxmox_sdn_zone_vxlan": {
 		File: "sdn",
 	},
+	"proxmox_snapshot": {
+		File: "other",
+		References: map[string][]generic.Reference{
+			"vm_id": {{Type: "proxmox_virtual_environment_vm", Attribute: "vm_id"}, {Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
+		},
+	},
 	"proxmox_storage_cifs": {
 		File: "storage",
 	},
