@@ -564,6 +564,14 @@ func UpdateVmCdrom(vmID string, cdromID string, body *Cdrom, params ...UpdateVmC
 	}}
 }
 
+// CommitSnapshotVm is POST /vms/{vm_id}/commitsnapshot.
+func CommitSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/commitsnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
 // ListVmDiskAttachments is GET /vms/{vm_id}/diskattachments.
 func ListVmDiskAttachments(vmID string, params ...ListVmDiskAttachmentsParams) ListRequest[*DiskAttachment] {
 	return ListRequest[*DiskAttachment]{Call{
@@ -709,6 +717,14 @@ func RemoveVmNumaNode(vmID string, numaNodeID string, params ...RemoveVmNumaNode
 	}}
 }
 
+// PreviewSnapshotVm is POST /vms/{vm_id}/previewsnapshot.
+func PreviewSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/previewsnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
 // ListVmReportedDevices is GET /vms/{vm_id}/reporteddevices.
 func ListVmReportedDevices(vmID string, params ...ListVmReportedDevicesParams) ListRequest[*ReportedDevice] {
 	return ListRequest[*ReportedDevice]{Call{
@@ -802,6 +818,14 @@ func RemoveVmTag(vmID string, tagID string, params ...RemoveVmTagParams) Request
 	return Request[wire.Object]{Call{
 		Method: "DELETE", Path: "/vms/{vm_id}/tags/{tag_id}", Args: []string{vmID, tagID},
 		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UndoSnapshotVm is POST /vms/{vm_id}/undosnapshot.
+func UndoSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/undosnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
 	}}
 }
 

@@ -95,6 +95,14 @@ const (
 	DiskStatusOk      DiskStatus = "ok"
 )
 
+// Defines values for DiskStorageType.
+const (
+	DiskStorageTypeCinder              DiskStorageType = "cinder"
+	DiskStorageTypeImage               DiskStorageType = "image"
+	DiskStorageTypeLun                 DiskStorageType = "lun"
+	DiskStorageTypeManagedBlockStorage DiskStorageType = "managed_block_storage"
+)
+
 // Defines values for GraphicsType.
 const (
 	GraphicsTypeSpice GraphicsType = "spice"
@@ -1211,6 +1219,7 @@ type Disk struct {
 	Status              *DiskStatus        `json:"status,omitempty"`
 	StorageDomain       *StorageDomain     `json:"storage_domain,omitempty"`
 	StorageDomains      *StorageDomainList `json:"storage_domains,omitempty"`
+	StorageType         *DiskStorageType   `json:"storage_type,omitempty"`
 	Template            *Template          `json:"template,omitempty"`
 	TotalSize           *int64             `json:"total_size,omitempty"`
 	UsesScsiReservation *bool              `json:"uses_scsi_reservation,omitempty"`
@@ -1362,6 +1371,14 @@ func (m *Disk) GetStorageDomains() (value *StorageDomainList) {
 		return value
 	}
 	return m.StorageDomains
+}
+
+// GetStorageType returns StorageType, or its zero value if it is not set or m is nil.
+func (m *Disk) GetStorageType() (value DiskStorageType) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.StorageType)
 }
 
 // GetTemplate returns Template, or its zero value if it is not set or m is nil.
@@ -1566,6 +1583,7 @@ type DiskSnapshot struct {
 	Status              *DiskStatus        `json:"status,omitempty"`
 	StorageDomain       *StorageDomain     `json:"storage_domain,omitempty"`
 	StorageDomains      *StorageDomainList `json:"storage_domains,omitempty"`
+	StorageType         *DiskStorageType   `json:"storage_type,omitempty"`
 	Template            *Template          `json:"template,omitempty"`
 	TotalSize           *int64             `json:"total_size,omitempty"`
 	UsesScsiReservation *bool              `json:"uses_scsi_reservation,omitempty"`
@@ -1727,6 +1745,14 @@ func (m *DiskSnapshot) GetStorageDomains() (value *StorageDomainList) {
 	return m.StorageDomains
 }
 
+// GetStorageType returns StorageType, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetStorageType() (value DiskStorageType) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.StorageType)
+}
+
 // GetTemplate returns Template, or its zero value if it is not set or m is nil.
 func (m *DiskSnapshot) GetTemplate() (value *Template) {
 	if m == nil {
@@ -1753,6 +1779,9 @@ func (m *DiskSnapshot) GetVms() (value *VmList) {
 
 // DiskStatus defines model for DiskStatus.
 type DiskStatus string
+
+// DiskStorageType defines model for DiskStorageType.
+type DiskStorageType string
 
 // Domain defines model for Domain.
 type Domain struct {
@@ -4431,6 +4460,14 @@ func (m *Snapshot) GetCpu() (value *Cpu) {
 		return value
 	}
 	return m.Cpu
+}
+
+// GetDate returns Date, or its zero value if it is not set or m is nil.
+func (m *Snapshot) GetDate() (value int64) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Date)
 }
 
 // GetDeleteProtected returns DeleteProtected, or its zero value if it is not set or m is nil.

@@ -28,10 +28,11 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Connect: func(arguments tfvalue.Object, diags *diag.Diagnostics) *engine.Client {
 			return Connect(arguments, version, getenv, diags)
 		},
-		Catalog:   &schemas.Catalog,
-		Overlays:  overlays(),
-		Discovery: discovery.New(),
-		Custom:    []func() resource.Resource{vm.NewResource},
+		Catalog:     &schemas.Catalog,
+		Overlays:    overlays(),
+		Discovery:   discovery.New(),
+		Custom:      []func() resource.Resource{vm.NewResource},
+		ActionTypes: vm.Actions(),
 	}
 }
 

@@ -20,11 +20,13 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/files"
 	"github.com/virtform/virtform/internal/proxmox/firewall"
+	"github.com/virtform/virtform/internal/proxmox/guestaction"
 	"github.com/virtform/virtform/internal/proxmox/hardware"
 	"github.com/virtform/virtform/internal/proxmox/inventory"
 	"github.com/virtform/virtform/internal/proxmox/network"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/proxmox/sdn"
+	"github.com/virtform/virtform/internal/proxmox/snapshot"
 	"github.com/virtform/virtform/internal/proxmox/storage"
 	"github.com/virtform/virtform/internal/proxmox/system"
 	"github.com/virtform/virtform/internal/proxmox/vm"
@@ -40,6 +42,7 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Catalog:           &schemas.Catalog,
 		Overlays:          overlays(),
 		Discovery:         discovery.New(),
+		ActionTypes:       guestaction.Actions(),
 		Ephemeral:         access.Ephemeral(),
 		CustomDataSources: []func() datasource.DataSource{inventory.NewVMDataSource},
 		Custom:            []func() resource.Resource{container.NewResource, vm.NewResource},
@@ -60,6 +63,7 @@ func overlays() generic.Overlays[*engine.Client] {
 		inventory.Overlays(),
 		network.Overlays(),
 		sdn.Overlays(),
+		snapshot.Overlays(),
 		storage.Overlays(),
 		system.Overlays(),
 	} {

@@ -131,6 +131,7 @@ func (t *task) writeArchive(g *guest, s *storage) error {
 	saved.protected = t.params.flag("protected")
 	saved.notes = strings.NewReplacer(
 		"{{guestname}}", cmp.Or(g.config["name"], g.config["hostname"]), "{{vmid}}", g.vmid(), "{{node}}", g.node.name,
+		`\n`, "\n", `\\`, `\`,
 	).Replace(t.params["notes-template"])
 
 	format := "vma"
