@@ -81,7 +81,7 @@ func findFallback(disks []Disk) *Disk {
 }
 
 // findBootDisk returns the disk that the VM boots from, or nil. In the middle of a swap no disk has the boot flag,
-// and the fallback counts. In a restored snapshot of a rebuild, only the new disk is left.
+// and the fallback counts. If someone has deleted that, only the new disk is left.
 func findBootDisk(disks []Disk) *Disk {
 	return cmp.Or(
 		find(disks, func(d Disk) bool { return d.Bootable && d.Presence == attached && !d.Ghost }),

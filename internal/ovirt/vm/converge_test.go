@@ -19,7 +19,14 @@ func TestConverges(t *testing.T) {
 	t.Parallel()
 	acctest.Converges(t, 6, 4, func(t *testing.T) acctest.Model {
 		t.Helper()
-		return &model{rig: newRig(t), sizes: map[string]int{}, diskOf: map[string]string{}, mustExist: map[string]bool{}}
+		m := &model{rig: newRig(t), sizes: map[string]int{}, diskOf: map[string]string{}, mustExist: map[string]bool{}}
+		m.createImage("second")
+		m.image = "$template"
+		m.ids["group"] = m.send("POST", "/clusters/$cluster/affinitygroups", `{"name": "group"}`).String("id")
+		for _, d := range m.engine.List("/disks") {
+			m.mustExist[d.String("id")] = true
+		}
+		return m
 	})
 }
 
@@ -29,7 +36,8 @@ type model struct {
 
 	// These fields hold what was last configured.
 	cores, sockets, memory int
-	power                  string
+	power, image           string
+	groups                 int
 	sizes                  map[string]int
 	profiles               map[string]string
 
@@ -52,8 +60,18 @@ func (m *model) Configure(random *rand.Rand) string {
 	m.power = acctest.Pick(random, "running", "running", "running", "stopped")
 	disks := `root = { bootable = true, alias = "root" }`
 	nics := ""
+	snapshots := random.IntN(2)
+	if m.hasBootDisk() && random.IntN(2) == 0 {
+		m.image = map[string]string{"$template": "$second", "$second": "$template"}[m.image]
+		delete(m.mustExist, m.diskOf["root"])
+		delete(m.diskOf, "root")
+		snapshots = 0 // A snapshot forbids a rebuild, and detaching a disk.
+	}
 	for _, key := range []string{"a", "b", "c"} {
 		if random.IntN(4) == 0 {
+			if m.sizes[key] > 0 {
+				snapshots = 0
+			}
 			delete(m.sizes, key)
 			delete(m.diskOf, key)
 			continue
@@ -69,8 +87,16 @@ func (m *model) Configure(random *rand.Rand) string {
 		m.profiles[key] = acctest.Pick(random, "$mgmt", "$backend")
 		nics += fmt.Sprintf("%s = { vnic_profile_id = %q }\n", key, m.profiles[key])
 	}
+	m.groups = random.IntN(2)
+	dayTwo := fmt.Sprintf("template_id = %q\nrollback_on_failure = %t\nsnapshots_before_restart = %d\n"+
+		"affinity_group_ids = [%s]\nclone = true\n",
+		m.image, random.IntN(2) == 0, snapshots, strings.Repeat(`"$group"`, m.groups))
 	const body = "cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}"
-	return m.resource("web", fmt.Sprintf(body, m.cores, m.sockets, m.memory, m.power, disks, nics))
+	return m.resource("web", rebuilds+dayTwo+fmt.Sprintf(body, m.cores, m.sockets, m.memory, m.power, disks, nics))
+}
+
+func (m *model) hasBootDisk() bool {
+	return m.diskOf["root"] != "" && m.engine.Get("/vms/"+m.vmID+"/diskattachments/"+m.diskOf["root"]) != nil
 }
 
 // ChangeOutside implements [acctest.Model]. The engine may refuse the change, and then nothing happens.
@@ -104,6 +130,7 @@ func (m *model) ChangeOutside(random *rand.Rand) string {
 		"PUT "+nic+` {"plugged": false}`,
 		"PUT "+nic+` {"name": "other"}`,
 		"DELETE "+nic,
+		"DELETE /clusters/$cluster/affinitygroups/$group"+vm,
 		"POST "+vm+`/nics {"name": "unmanaged"}`)
 	parts := append(strings.SplitN(m.expand(call), " ", 3), "")
 	_, err := m.engine.Admin(parts[0], parts[1], parts[2])
@@ -186,7 +213,7 @@ func (m *model) Check() {
 		m.mustExist[m.diskOf[key]] = true
 	}
 	g.expectEngine(want)
-	m.mustExist[m.ids["template_disk"]] = true
+	m.expectCount(m.expand("/clusters/$cluster/affinitygroups/$group/vms"), m.groups)
 	existing := map[string]bool{}
 	for _, d := range m.engine.List("/disks") {
 		existing[d.String("id")] = true

@@ -47,7 +47,8 @@ func (b diskBinding) removal(d Disk, have VM, want Desired) steps {
 	if len(s.Effects.OfKind(effect.Detach)) > 0 && d.inSnapshots() && d.Key != "" && !s.Effects[0].Possible {
 		s.NotInSnapshot = []string{d.ID}
 	}
-	s.Prepares = d.Ghost && want.Restarts // The engine takes no snapshot of a VM with an illegal disk.
+	// An undeclared disk leaves before the restart's snapshot, which would keep it from being detached.
+	s.Prepares = d.Key == "" && s.Cost == guest.Live && want.Restarts && want.Settings.Int(guest.SnapshotsAttribute) > 0
 	if !want.RollsBack || len(s.Effects.OfKind(effect.DeleteData)) == 0 {
 		return steps{s}
 	}

@@ -12,7 +12,7 @@ import (
 
 // A rebuild marks the boot disk as the fallback, attaches a new disk unplugged, swaps the two while the VM is down,
 // and deletes the fallback once the guest is ready. Both stay attached throughout, so that one read of the VM shows
-// how far it got, and so that a snapshot, which forbids detaching, is not in the way.
+// how far it got.
 
 const originName = "template_id"
 
@@ -38,7 +38,8 @@ func (b diskBinding) rebuild(have VM, want Desired) rebuild {
 	r.to = want.Origin.or(r.from)
 	boot := findBootDisk(have.Disks)
 	if boot == nil {
-		r.obstacle = "It has no boot disk that a new one could take the place of."
+		r.obstacle = "It has no boot disk that a new one could take the place of. If it has lost one, apply without " +
+			"this change first."
 		return r
 	}
 	r.boot, r.key, r.target = *boot, b.keyOf(*boot), boot
@@ -115,11 +116,17 @@ func (r rebuild) preparationSteps(have VM, want Desired) steps {
 // swapSteps returns the step that puts the target in place, and the one that deletes the other boot disks.
 func (r rebuild) swapSteps(have VM, want Desired) steps {
 	var all steps
+	swap := step{Name: "swap its boot disk", Attributes: []string{originName}}
+	if r.obstacle == "" && (r.target == nil || want.Origin.Unknown) {
+		// The engine refuses to detach such a disk. It would delete it, but the snapshot could then not boot.
+		swap.NotInSnapshot = []string{r.boot.ID}
+	}
 	if r.swaps {
-		all = steps{{
-			Name: "swap its boot disk", Attributes: []string{originName}, Cost: guest.Offline,
-			Run: func(ctx context.Context, m *Machine) error { return m.swapBootDisk(ctx, r.to, r.spec) },
-		}}
+		swap.Cost = guest.Offline
+		swap.Run = func(ctx context.Context, m *Machine) error { return m.swapBootDisk(ctx, r.to, r.spec) }
+	}
+	if r.swaps || len(swap.NotInSnapshot) > 0 {
+		all = steps{swap}
 	}
 	if want.Origin.Unknown || !r.swaps && !have.isRebuilding() {
 		return all

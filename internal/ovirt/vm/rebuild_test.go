@@ -40,14 +40,13 @@ func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
 	config := func(image, trigger string) string {
 		return r.expand(fmt.Sprintf("resource \"terraform_data\" \"image\" {\ninput = %q\ntriggers_replace = %q\n}\n",
 			image, trigger)) +
-			r.resource("web", common+running+withNIC+`delete_protected = false
-				rollback_on_failure = true
+			r.resource("web", common+running+withNIC+`rollback_on_failure = true
 				disks = {
 					root = { bootable = true, alias = "os", size = "40GiB", interface = "sata", storage_domain_id = "$fast" }
 					data = { size = "1GiB" }
 				}
 				clone = true`) +
-			r.resource("bare", common+running+"snapshots_before_restart = 1") +
+			r.resource("bare", common+running) +
 			r.resource("off", common+`power_state = "stopped"`)
 	}
 	r.Configure(config("$template", "a")).Apply()
@@ -74,14 +73,11 @@ func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
 	r.expectCount("/vms", 3)
 	r.expectCount("/disks", 3+4)
 
-	// The snapshot has only the new disk left, and an import knows where that came from.
-	bare.request("POST", "/stop", "")
-	bare.restore(bare.snapshots()[0])
+	// An import knows where the new disk came from.
 	r.Forget(off.address())
 	r.Import(off.address(), off.id)
 	off.expectState(fields{"template_id": "$second", "effective_template_id": "$template"})
 	r.Converge(config("$second", "b"))
-	bare.expectEngine(fields{"status": "up", "disk_attachments.disk_attachment.0.bootable": true})
 	r.Destroy()
 	r.expectCount("/disks", 3)
 }

@@ -33,7 +33,8 @@ vm:
     The id of the template to create the VM from. The default is Blank, which has no disks. If you import a VM and the
     engine cannot tell which template it came from, your value is only recorded in state.
   effective_template_id: >-
-    The id of the template that the VM's disks depend on now. For a full clone, this is the id of Blank.
+    The id of the template that the engine counts the VM as using. For a full clone, this is the id of Blank. A rebuild
+    does not change it.
   clone: Whether the VM gets full copies of the template's disks, instead of thin layers on them.
   snapshot_id: >-
     The id of a snapshot of another VM to copy, instead of a template. Removing this attribute later changes nothing.
