@@ -8,6 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // The operations in this file run concurrently, so they must change the private state through
@@ -90,11 +91,37 @@ func (m *Machine) changeAttachment(ctx context.Context, d Disk, to Attachment) e
 		updates = append(updates, &api.DiskAttachment{Active: new(true)})
 	}
 	for _, update := range updates {
-		if err := m.client.EditAttachment(ctx, m.id, d.ID, update); err != nil {
+		ctx := engine.TrackWrites(ctx)
+		err := m.client.EditAttachment(ctx, m.id, d.ID, update)
+		if err == nil && update.Active == nil {
+			err = m.awaitAttachment(ctx, d, to)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// awaitAttachment waits until an attachment has its new settings. The engine changes them in the background, and
+// shows a failure only in an event.
+func (m *Machine) awaitAttachment(ctx context.Context, d Disk, to Attachment) error {
+	jobEnded := false
+	return wait.Until(ctx, "the attachment to change", func(ctx context.Context) (bool, error) {
+		attachments, err := m.client.ListAttachments(ctx, m.id)
+		changed := slices.ContainsFunc(attachments, func(a *api.DiskAttachment) bool {
+			return a.GetID() == d.ID && string(a.GetInterface()) == to.Interface &&
+				a.GetBootable() == to.Bootable && a.GetReadOnly() == to.ReadOnly
+		})
+		switch {
+		case err != nil || changed:
+			return changed, err
+		case jobEnded:
+			return false, m.client.JobError(ctx, "the attachment of disk %s stayed as it was", d)
+		}
+		jobEnded = !m.client.JobRunning(ctx)
+		return false, nil
+	})
 }
 
 func (m *Machine) detachDisk(ctx context.Context, d Disk) error {

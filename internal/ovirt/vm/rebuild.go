@@ -203,14 +203,7 @@ func (m *Machine) bootFrom(ctx context.Context, id string, to Attachment) error 
 	if err := m.changeAttachment(ctx, *target, to); err != nil {
 		return err
 	}
-	if err := m.reload(ctx); err != nil {
-		return err
-	}
-	// The engine changes an attachment in the background, and shows a failure only by the result.
-	if now := findDisk(m.private.Disks, id); now == nil || now.Attachment != to {
-		return fmt.Errorf("the engine did not make %s the boot disk; the VM's events may say why", target)
-	}
-	return nil
+	return m.reload(ctx)
 }
 
 // finishRebuild deletes the spare boot disks. The fallback goes last, since the others are known by it.
