@@ -209,6 +209,14 @@ func GetClusterHaResources(params ...GetClusterHaResourcesParams) ListRequest[*G
 	}}
 }
 
+// PutClusterHaResource is PUT /cluster/ha/resources/{sid}.
+func PutClusterHaResource(sid string, params ...PutClusterHaResourceParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/ha/resources/{sid}", Args: []string{sid},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // GetClusterMappingDir is GET /cluster/mapping/dir.
 func GetClusterMappingDir(params ...GetClusterMappingDirParams) ListRequest[*GetClusterMappingDirItem] {
 	return ListRequest[*GetClusterMappingDirItem]{Call{

@@ -3956,6 +3956,27 @@ func (m *PutClusterFirewallRuleParams) GetType() (value string) {
 	return rest.Value(m.Type)
 }
 
+// PutClusterHaResourceParams defines model for PutClusterHaResourceParams.
+type PutClusterHaResourceParams struct {
+	Comment     *string     `json:"comment,omitempty"`
+	Delete      *string     `json:"delete,omitempty"`
+	Digest      *string     `json:"digest,omitempty"`
+	Failback    *bool       `json:"failback,omitempty"`
+	Group       *string     `json:"group,omitempty"`
+	MaxRelocate *int64      `json:"max_relocate,omitempty"`
+	MaxRestart  *int64      `json:"max_restart,omitempty"`
+	State       *string     `json:"state,omitempty"`
+	Extra       wire.Object `json:"-"`
+}
+
+// GetDelete returns Delete, or its zero value if it is not set or m is nil.
+func (m *PutClusterHaResourceParams) GetDelete() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Delete)
+}
+
 // PutClusterSdnParams defines model for PutClusterSdnParams.
 type PutClusterSdnParams struct {
 	LockToken   *string     `json:"lock-token,omitempty"`

@@ -22,7 +22,8 @@ func TestApplyingAgainConverges(t *testing.T) {
 		r := newRig(t)
 		return &model{
 			rig: r, GuestModel: &pvetest.GuestModel{Engine: r.Sim}, node: "pve", memory: 512, started: true,
-			mounts: map[string]mountSpec{"/a": {1, "local-lvm", false}}, nics: map[string]int{"eth0": 10},
+			restarts: r.NewRestartOptions(),
+			mounts:   map[string]mountSpec{"/a": {1, "local-lvm", false}}, nics: map[string]int{"eth0": 10},
 		}
 	})
 }
@@ -42,6 +43,7 @@ type model struct {
 	started, nesting bool
 	mounts           map[string]mountSpec
 	nics             map[string]int
+	restarts         *pvetest.RestartOptions
 	// createdAt holds the creation time of the volume at each path, unless it has been copied
 	// or deleted since. That includes the paths that are no longer declared.
 	createdAt map[string]time.Time
@@ -57,7 +59,9 @@ func (m *model) Configure(random *rand.Rand) string {
 	for range 1 + random.IntN(4) {
 		m.editRandomly(random, adding)
 	}
+	g, _ := m.Sim.Guest(subjectID)
 	body := []string{
+		m.restarts.Draw(random, g.Node == m.node && !strings.Contains(fmt.Sprint(m.mounts, g), "nas")),
 		fmt.Sprintf("migrate = true\nstarted = %t", m.started),
 		block("memory", fmt.Sprint("dedicated = ", m.memory)),
 		block("features", fmt.Sprint("nesting = ", m.nesting)),
@@ -165,6 +169,7 @@ func (m *model) Check() {
 		}
 	}
 	m.ExpectConfig(subjectID, want)
+	m.restarts.Check(subjectID)
 	m.checkVolumes(g)
 }
 

@@ -156,8 +156,10 @@ func (cs *ChangeSet) diffRebuild(r *rebuild) {
 		cs.Add(Release, Step{Name: "change protection", Prepares: true, Run: lift})
 	}
 	prepare := Step{Name: "make its new boot disk", Prepares: true, Run: r.prepare}
-	if slot := current.slotOf(r.next); slot != "" && !isUnused(slot) {
-		prepare.Effects = effect.List{current.volumeEffect(effect.Detach, slot)}
+	for _, slot := range current.Keys((*Guest).IsBeingPrepared) {
+		if volume := current.volumeIn(slot); volume == r.next || r.Unknown {
+			prepare.Effects = append(prepare.Effects, r.effects(current, effect.Detach, volume)...)
+		}
 	}
 	cs.Add(Release, tidy)
 	cs.Add(Release, prepare)

@@ -10,6 +10,10 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // RollbackAttribute says whether a restart that fails is rolled back.
@@ -69,12 +73,20 @@ func (m *Machine) formerSettings(cs *ChangeSet) Settings {
 
 // announceUndo adds what a rollback would detach or delete, other than the volumes that this apply makes.
 func (m *Machine) announceUndo(plan *guest.Plan[*Machine], cs *ChangeSet) {
-	current := cs.Current
-	certain := plan.RestartPlanned || current.Interrupted || plan.Rebuild != nil && !plan.Rebuild.Possible
+	certain := plan.RestartPlanned || cs.Current.Interrupted || plan.Rebuild != nil && !plan.Rebuild.Possible
 	mayRestart := plan.Values.Unknown("restart_count") || plan.Rebuild != nil
 	if !cs.MayRollBack() || plan.Power == guest.Stopped || !certain && !mayRestart {
 		return
 	}
+	for _, e := range m.undoEffects(cs) {
+		e.Reason = RollbackAttribute + ", if it does not come back"
+		e.Possible = e.Possible || !certain || cs.Values.Unknown(RollbackAttribute) || plan.PowerUnknown != ""
+		plan.Effects = append(plan.Effects, e)
+	}
+}
+
+func (m *Machine) undoEffects(cs *ChangeSet) effect.List {
+	current := cs.Current
 	var effects effect.List
 	if r := cs.rebuild; r != nil {
 		if r.former != "" {
@@ -98,17 +110,14 @@ func (m *Machine) announceUndo(plan *guest.Plan[*Machine], cs *ChangeSet) {
 		case v.UnknownVolume != "":
 			effects = append(effects, effect.Effect{Kind: effect.Detach, Possible: true})
 		case v.attaches():
-			effects = append(effects, effect.Effect{Kind: effect.Detach, ID: v.Desired, Name: describeVolume(v.Slot, v.Desired)})
+			name := describeVolume(v.Slot, v.Desired)
+			effects = append(effects, effect.Effect{Kind: effect.Detach, ID: v.Desired, Name: name})
 		}
 	}
 	if len(cs.unknownBlocks) > 0 {
 		effects = append(effects, effect.Effect{Kind: effect.Detach, Possible: true})
 	}
-	for _, e := range effects {
-		e.Reason = RollbackAttribute + ", if it does not come back"
-		e.Possible = e.Possible || !certain || cs.Values.Unknown(RollbackAttribute) || plan.PowerUnknown != ""
-		plan.Effects = append(plan.Effects, e)
-	}
+	return effects
 }
 
 func undoEdit(key, text string) *Edit {
@@ -224,7 +233,28 @@ func (m *Machine) stepsOf(ctx context.Context, undo *Undo) guest.Steps[*Machine]
 	protect := Step{Name: "protect it again", Last: true, Run: func(ctx context.Context, m *Machine) error {
 		return m.Write(ctx, protection...)
 	}}
-	return slices.Concat([]Step{putBack}, undo.Steps, []Step{protect})
+	release := Step{Name: "end the error state of its HA resource", Run: leaveHAError}
+	return slices.Concat([]Step{putBack}, undo.Steps, []Step{release, protect})
+}
+
+// leaveHAError disables an HA resource whose start has failed. Until then, the HA manager takes no other request.
+func leaveHAError(ctx context.Context, m *Machine) error {
+	if !m.managedByHA {
+		return nil
+	}
+	sid := map[engine.Kind]string{engine.QEMU: "vm:", engine.LXC: "ct:"}[m.layout.Kind] + formatID(m.ID)
+	disable := api.PutClusterHaResource(sid, api.PutClusterHaResourceParams{State: new("disabled")})
+	sent := false
+	return m.Timeouts.Start.Run(transport.Repeatable(ctx), func(ctx context.Context) error {
+		return wait.Until(ctx, "the HA manager to disable it", func(ctx context.Context) (bool, error) {
+			status, err := m.readLiveStatus(ctx)
+			if err == nil && status.HAState == "error" && !sent {
+				sent = true
+				err = m.Client.Run(ctx, disable.Call)
+			}
+			return status.HAState != "error", err
+		})
+	})
 }
 
 // allowNew returns a context in which the disks that this apply has made may be taken off the guest.

@@ -22,7 +22,14 @@ func TestApplyingAgainConverges(t *testing.T) {
 		t.Helper()
 		r := newRig(t)
 		r.Must(r.Sim.AddSharedStorage("nas"))
+		for _, node := range []string{"pve", "pve2"} {
+			for _, image := range bootImages {
+				r.Must(r.Sim.PutFile(node, image, []byte(image)))
+			}
+		}
 		return &model{
+			restarts:   r.NewRestartOptions(),
+			image:      bootImages[0],
 			rig:        r,
 			GuestModel: &pvetest.GuestModel{Engine: r.Sim},
 			node:       "pve",
@@ -46,8 +53,11 @@ type model struct {
 	node, userData string
 	cores, edits   int
 	started        bool
-	disks          map[string]diskSpec
-	nics           map[string]int
+	restarts       *pvetest.RestartOptions
+	// image is the origin of the boot disk.
+	image string
+	disks map[string]diskSpec
+	nics  map[string]int
 	// createdAt holds the creation time of each declared disk's volume, unless it has been copied or
 	// deleted since. kept holds the same for the disks that were removed from the configuration.
 	createdAt map[string]time.Time
@@ -57,8 +67,9 @@ type model struct {
 }
 
 var (
-	dataSlots = []string{"scsi1", "scsi2", "virtio1", "sata1"}
-	nicSlots  = []string{"net0", "net1", "net2"}
+	dataSlots  = []string{"scsi1", "scsi2", "virtio1", "sata1"}
+	nicSlots   = []string{"net0", "net1", "net2"}
+	bootImages = []string{"local:import/one.raw", "local:import/two.raw"}
 )
 
 // other returns whichever of a and b is not current.
@@ -70,14 +81,28 @@ func (m *model) Configure(random *rand.Rand) string {
 	for range 1 + random.IntN(4) {
 		m.editRandomly(random)
 	}
+	g, _ := m.Sim.Guest(subjectID)
+	// The plan would refuse a rebuild without a boot disk or beside a migration, and a snapshot beside either.
+	stays := g.Node == m.node
+	rebuilt := stays && g.Config["scsi0"] != "" && g.Current["scsi0"] != "" && random.IntN(3) == 0
+	if rebuilt {
+		m.image = other(m.image, bootImages[0], bootImages[1])
+		delete(m.createdAt, "scsi0")
+	}
 	m.written = maps.Clone(m.disks)
 	body := []string{
+		rebuilds,
+		m.restarts.Draw(random, stays && !rebuilt && !strings.Contains(fmt.Sprint(m.disks, g), "nas")),
 		fmt.Sprintf("migrate = true\nstarted = %t\ndescription = \"edit %d\"", m.started, m.edits),
 		block("cpu", fmt.Sprint("cores = ", m.cores)),
 	}
 	for _, slot := range slices.Sorted(maps.Keys(m.disks)) {
 		d := m.disks[slot]
-		body = append(body, disk(slot, d.size, fmt.Sprintf("datastore_id = %q\ncache = %q", d.storage, d.cache)))
+		options := fmt.Sprintf("datastore_id = %q\ncache = %q", d.storage, d.cache)
+		if slot == "scsi0" {
+			options += fmt.Sprintf("\nimport_from = %q", m.image)
+		}
+		body = append(body, disk(slot, d.size, options))
 	}
 	for _, slot := range slices.Sorted(maps.Keys(m.nics)) {
 		body = append(body, block("network_device", fmt.Sprintf("interface = %q\nvlan_id = %d", slot, m.nics[slot])))
@@ -186,6 +211,7 @@ func (m *model) Check() {
 	if m.userData != "" && m.readSeed(subjectID, "ide2")["user-data"] != m.userData {
 		m.T.Errorf("the image has %q", m.readSeed(subjectID, "ide2"))
 	}
+	m.restarts.Check(subjectID)
 	m.checkVolumes(g)
 }
 
@@ -201,6 +227,10 @@ func (m *model) checkVolumes(g proxmox.Guest) {
 	all := []time.Time{}
 	for _, volume := range m.Sim.Volumes() {
 		slot, referenced := slots[volume.ID]
+		// A cloud-init image that a snapshot has kept goes with the VM's next one.
+		if volume.Content == "import" || volume.Content == "iso" && m.restarts.HadSnapshots {
+			continue
+		}
 		if !referenced || volume.Node != "" && volume.Node != g.Node {
 			m.T.Errorf("%s on %q is an orphan", volume.ID, volume.Node)
 		}

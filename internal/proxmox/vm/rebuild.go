@@ -63,9 +63,10 @@ func bootDiskOf(current *driver.Guest, desired driver.Desired) driver.BootDisk {
 
 	present := volumeIn(current, slot).storage()
 	boot.Storage = cmp.Or(block.String("datastore_id"), desired.Values.String("clone.datastore_id"), present)
-	boot.Format = written.String("file_format")
-	boot.FormatDeclared = boot.Format != ""
-	if !boot.FormatDeclared && boot.Storage == present {
+	boot.FormatDeclared = written.String("file_format") != ""
+	if boot.FormatDeclared {
+		boot.Format = block.String("file_format")
+	} else if boot.Storage == present {
 		boot.Format = current.Format(slot)
 	}
 	if written.Known("size") {

@@ -3,13 +3,12 @@ package vm_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -39,16 +38,7 @@ func (r *rig) dataIn(slot string) string {
 
 // readyCheck returns a check that passes unless the subject has booted the bad image, or broken is set.
 func (r *rig) readyCheck(broken *atomic.Bool) string {
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		if broken.Load() || r.dataIn("scsi0") == badImage {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-	}))
-	r.T.Cleanup(service.Close)
-	address, err := url.Parse(service.URL)
-	r.Must(err)
-	return fmt.Sprintf(`ready_check = { host = %q, port = %s, path = "/", timeout = "100ms" }`,
-		address.Hostname(), address.Port())
+	return r.ReadyCheck(func() bool { return !broken.Load() && r.dataIn("scsi0") != badImage })
 }
 
 // expectBootDisk checks what the subject boots from, and that a rebuild has left nothing else.
@@ -211,7 +201,7 @@ func TestASnapshotRollbackByHandCostsNoData(t *testing.T) {
 	r.Post(subjectID, "/snapshot/"+name+"/rollback", nil)
 	r.ExpectConfig(subjectID, map[string]string{"cores": "1", "scsi1": ""})
 	r.Update()
-	r.ExpectConfigUnchanged(before, "vmgenid")
+	r.ExpectConfigUnchanged(before, "vmgenid", "ide2")
 	if r.dataIn("scsi1") != "data" {
 		t.Error("the later disk has lost its data")
 	}
@@ -221,4 +211,25 @@ func TestASnapshotRollbackByHandCostsNoData(t *testing.T) {
 	r.Use(config).Edit(keep, keep+"\ntemplate = true").TryPlan().ExpectError("snapshot", name)
 	r.Use(config).Edit(keep, "snapshots_before_restart = 0", `"local-lvm"`, `"nas"`+"\n"+`file_format = "raw"`).Update()
 	r.Edit("restart = 0", "restart = 1", "cores = 2", "cores = 3").TryPlan().ExpectError("cannot have a snapshot taken")
+}
+
+func TestARollbackStartsAGuestOnWhichHAHasGivenUp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.createGolden(9000, "pve", "local-lvm", "first")
+	r.createGolden(9001, "pve", "local-lvm", "second")
+	r.Use(subjectWith(cloneOf(9000), rebuilds, rollsBack)).Apply()
+	r.Must(r.Sim.ManageWithHA(subjectID))
+	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{StartError: "no bootable device"})
+	r.Sim.Inject(server.Rule{
+		Method: http.MethodPut, Path: "/cluster/ha/resources/",
+		Fault: func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+			r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{})
+			engine.ServeHTTP(w, req)
+		},
+	})
+	r.Edit("9000", "9001").TryApply().ExpectError("no bootable device", "runs again")
+	r.expectBootDisk("first", 3)
+	r.Update()
+	r.expectBootDisk("second", 3)
 }
