@@ -11,7 +11,7 @@
         url: {required_to_create: true, unread: true, pattern: "^https?://."}
         checksum: {unread: true}
         checksum_algorithm: {unread: true}
-        decompression_algorithm: {wire: compression, unread: true, enum: [gz, lzo, zst, bz2]}
+        decompression_algorithm: {wire: compression, unread: true, enum: [gz, lzo, zst, bz2, xz]}
         verify: {wire: verify-certificates, unread: true, default: true, in_place: true}
         overwrite: {local: true, type: bool, default: true}
         overwrite_unmanaged: {local: true, type: bool, default: false}

@@ -13,6 +13,7 @@
         upload_mode: {local: true, enum: [stream, sftp], default: stream}
         file_name: {extra: true, computed: true}
         file_size: {extra: true, type: int, computed: true}
+        source_size: {extra: true, type: int, computed: true}
         file_tag: {extra: true, computed: true}
         file_modification_date: {extra: true, computed: true}
         outdated: {extra: true, type: bool, computed: true}

@@ -1,7 +1,9 @@
 package image
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -61,6 +63,60 @@ type Info struct {
 	VirtualSize int64
 }
 
+func formatOf(start []byte) (Format, error) {
+	if isWebPage(start) {
+		return "", errWebPage
+	}
+	if packing := compressionOf(start); packing != nil {
+		return Format(packing.name), nil
+	}
+	for _, s := range signatures {
+		if len(start) > s.offset && bytes.HasPrefix(start[s.offset:], []byte(s.magic)) {
+			return s.format, nil
+		}
+	}
+	return Raw, nil
+}
+
+// Sniff returns the format of the unpacked content. It reads only the start of the source.
+func Sniff(ctx context.Context, s Source) (Format, error) {
+	var content io.Reader
+	if s.URL != "" {
+		resp, err := s.Request(ctx, http.MethodGet)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = resp.Body.Close() }()
+		content = resp.Body
+	} else {
+		local, err := OpenLocal(s.Path)
+		if err != nil {
+			return "", err
+		}
+		defer local.Close()
+		content = local
+	}
+	format, err := sniff(content)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", s, err)
+	}
+	return format, nil
+}
+
+func sniff(content io.Reader) (Format, error) {
+	buffered := bufio.NewReader(content)
+	start, err := buffered.Peek(sniffLength)
+	if packing := compressionOf(start); packing != nil {
+		if content, err = packing.open(buffered); err == nil {
+			start, err = bufio.NewReader(content).Peek(sniffLength)
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", fmt.Errorf("it is truncated or damaged: %w", err)
+	}
+	return formatOf(start)
+}
+
 // Inspect finds out what the file holds. It fails for an image that no engine can use.
 func (f *File) Inspect() (Info, error) {
 	if f.Size() == 0 {
@@ -70,21 +126,10 @@ func (f *File) Inspect() (Info, error) {
 	if _, err := f.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
 		return Info{}, fmt.Errorf("it cannot be read: %w", err)
 	}
-	if isWebPage(start) {
-		return Info{}, errWebPage
-	}
-	info := Info{Format: Raw, VirtualSize: f.Size()}
-	if packing := compressionOf(start); packing != nil {
-		info.Format = Format(packing.name)
-	}
-	for _, s := range signatures {
-		if bytes.HasPrefix(start[s.offset:], []byte(s.magic)) {
-			info.Format = s.format
-			break
-		}
-	}
+	format, err := formatOf(start)
+	info := Info{Format: format, VirtualSize: f.Size()}
 	if info.Format != QCOW2 {
-		return info, nil
+		return info, err
 	}
 	var header qcowHeader
 	_, _ = binary.Decode(start, binary.BigEndian, &header) // This cannot fail: start is longer than the header.

@@ -10,10 +10,14 @@ import (
 	"hash"
 	"io"
 	"os"
+	"strings"
 	"time"
 )
 
 const bufferSize = 256 << 10
+
+// ErrChecksum means that the source is not the declared one.
+var ErrChecksum = errors.New("the checksum does not match")
 
 // File is verified content, ready to be uploaded.
 type File struct {
@@ -26,6 +30,16 @@ type File struct {
 
 	file      *os.File
 	temporary bool
+}
+
+// FromText returns a file that holds a text.
+func FromText(text string) *File {
+	size := int64(len(text))
+	return &File{
+		SectionReader: io.NewSectionReader(strings.NewReader(text), 0, size),
+		SHA256:        fmt.Sprintf("%x", sha256.Sum256([]byte(text))),
+		SourceSize:    size,
+	}
 }
 
 // Close closes the file, and removes it if it is temporary.
@@ -137,8 +151,8 @@ func (r *hashingReader) verify() error {
 	}
 	got := Checksum{r.want.Algorithm, hex.EncodeToString(r.checked.Sum(nil))}
 	if !r.want.IsZero() && got != r.want {
-		return fmt.Errorf("the checksum does not match: its %d bytes have %s, but %s was expected. "+
-			"Give the checksum of the file as it is published, before it is unpacked", r.size, got, r.want)
+		return fmt.Errorf("%w: its %d bytes have %s, but %s was expected. "+
+			"Give the checksum of the file as it is published, before it is unpacked", ErrChecksum, r.size, got, r.want)
 	}
 	return nil
 }

@@ -617,6 +617,14 @@ func PostNodeStorageDownloadUrl(node string, storage string, params ...PostNodeS
 	}}
 }
 
+// GetNodeStorageImportMetadata is GET /nodes/{node}/storage/{storage}/import-metadata.
+func GetNodeStorageImportMetadata(node string, storage string, params ...GetNodeStorageImportMetadataParams) Request[*GetNodeStorageImportMetadataResult] {
+	return Request[*GetNodeStorageImportMetadataResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/import-metadata", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // PostNodeStorageUpload is POST /nodes/{node}/storage/{storage}/upload.
 func PostNodeStorageUpload(node string, storage string, params ...PostNodeStorageUploadParams) Request[TaskID] {
 	return Request[TaskID]{Call{

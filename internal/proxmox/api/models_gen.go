@@ -2045,6 +2045,63 @@ func (m *GetNodeStorageContentParams) GetVmid() (value int64) {
 	return rest.Value(m.Vmid)
 }
 
+// GetNodeStorageImportMetadataParams defines model for GetNodeStorageImportMetadataParams.
+type GetNodeStorageImportMetadataParams struct {
+	Volume *string     `json:"volume,omitempty"`
+	Extra  wire.Object `json:"-"`
+}
+
+// GetNodeStorageImportMetadataResult defines model for GetNodeStorageImportMetadataResult.
+type GetNodeStorageImportMetadataResult struct {
+	CreateArgs wire.Object                                  `json:"create-args,omitempty"`
+	Disks      wire.Object                                  `json:"disks,omitempty"`
+	Net        wire.Object                                  `json:"net,omitempty"`
+	Source     *string                                      `json:"source,omitempty"`
+	Type       *string                                      `json:"type,omitempty"`
+	Warnings   []GetNodeStorageImportMetadataResultWarnings `json:"warnings,omitempty"`
+	Extra      wire.Object                                  `json:"-"`
+}
+
+// GetType returns Type, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageImportMetadataResult) GetType() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Type)
+}
+
+// GetNodeStorageImportMetadataResultWarnings defines model for GetNodeStorageImportMetadataResultWarnings.
+type GetNodeStorageImportMetadataResultWarnings struct {
+	Key   *string     `json:"key,omitempty"`
+	Type  *string     `json:"type,omitempty"`
+	Value *string     `json:"value,omitempty"`
+	Extra wire.Object `json:"-"`
+}
+
+// GetKey returns Key, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageImportMetadataResultWarnings) GetKey() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Key)
+}
+
+// GetType returns Type, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageImportMetadataResultWarnings) GetType() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Type)
+}
+
+// GetValue returns Value, or its zero value if it is not set or m is nil.
+func (m *GetNodeStorageImportMetadataResultWarnings) GetValue() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Value)
+}
+
 // GetNodeStorageItem defines model for GetNodeStorageItem.
 type GetNodeStorageItem struct {
 	Active         *bool       `json:"active,omitempty"`

@@ -13,7 +13,9 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/image"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
@@ -21,31 +23,76 @@ import (
 )
 
 func validateDownload(config tfvalue.Object, diags *diag.Diagnostics) {
-	if config.Null("checksum") != config.Null("checksum_algorithm") {
+	if config.Null("checksum") && config.Known("checksum_algorithm") {
 		addInvalid(diags, "checksum", errors.New("set checksum and checksum_algorithm together"))
 	}
-	isNotISO := config.Known("content_type") && config.String("content_type") != "iso"
-	if config.Known("decompression_algorithm") && isNotISO {
-		addInvalid(diags, "decompression_algorithm",
-			errors.New(`a node decompresses only "iso" content; use that type, or an uncompressed file`))
+	// A node judges the checksum itself, if it is told the algorithm.
+	isOursToRead := config.Null("checksum_algorithm") || isUnpackedHere(config)
+	if _, err := downloadChecksum(config); err != nil && isOursToRead {
+		addInvalid(diags, "checksum", fmt.Errorf("check checksum and checksum_algorithm: %w", err))
 	}
-	if config.Known("file_name") && config.Known("content_type") {
-		if err := checkName(config.String("content_type"), config.String("file_name")); err != nil {
-			addInvalid(diags, "file_name", err)
-		}
+	if !config.Known("content_type") {
+		return
+	}
+	content, algorithm := config.String("content_type"), config.String("decompression_algorithm")
+	if algorithm != "" && content != "iso" && (content != importContent || algorithm == "lzo") {
+		addInvalid(diags, "decompression_algorithm",
+			errors.New(`only "iso" and "import" content is decompressed, and lzo only for "iso"`))
+	}
+	if err := checkDownloadName(config, config.String("file_name")); config.Known("file_name") && err != nil {
+		addInvalid(diags, "file_name", err)
 	}
 }
 
-// unpackedName removes the extension of the compression, if the node is going to decompress the file.
+// downloadChecksum reads checksum, which must agree with checksum_algorithm if that is set.
+func downloadChecksum(values tfvalue.Object) (image.Checksum, error) {
+	checksum, err := image.ParseChecksum(values.String("checksum"))
+	named := values.String("checksum_algorithm")
+	if named != "" && !checksum.IsZero() && named != checksum.Algorithm {
+		return image.Checksum{}, fmt.Errorf("it has the digits of %s, not of %s", checksum.Algorithm, named)
+	}
+	return checksum, err
+}
+
+func checkDownloadName(values tfvalue.Object, name string) error {
+	if values.String("content_type") == importContent {
+		return checkImportable(name)
+	}
+	return checkName(values.String("content_type"), name)
+}
+
+// unpackedName removes the extension of the compression, if the file is going to be decompressed.
 func unpackedName(values tfvalue.Object, name string) string {
-	if values.Known("decompression_algorithm") {
+	switch {
+	case isUnpackedHere(values):
+		return image.UnpackedName(name)
+	case values.Known("decompression_algorithm"):
 		return strings.TrimSuffix(name, "."+values.String("decompression_algorithm"))
 	}
 	return name
 }
 
+// nameDownload sets id, and file_name if that is not set, for a file that is published under this name.
+func nameDownload(ctx context.Context, c *engine.Client, values tfvalue.Object, name string) error {
+	if values.String("content_type") == importContent {
+		stored, err := importName(ctx, downloadSource(c, values), name, "")
+		if err != nil && (isUnpackedHere(values) || !values.Known("url")) {
+			return err
+		}
+		// The node may reach a server that this machine cannot, and it refuses a qcow2 file that is none.
+		name = cmp.Or(stored, name+"."+string(image.QCOW2))
+	}
+	if !values.Known("file_name") {
+		values["file_name"] = tfvalue.String(name)
+	}
+	if values.Known("datastore_id") {
+		values["id"] = tfvalue.String(volumeID(values, name))
+	}
+	return nil
+}
+
 func planDownload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	completeDownload(plan)
+	completeDownload(ctx, c, plan)
 	plannedFile{
 		name: plan.Planned.String("file_name"), content: plan.Planned.String("content_type"),
 		overwriteAttribute: "overwrite_unmanaged", sizeAttribute: "size",
@@ -53,7 +100,7 @@ func planDownload(ctx context.Context, c *engine.Client, plan *generic.Planning)
 }
 
 // completeDownload fills in the computed attributes of the plan.
-func completeDownload(plan *generic.Planning) {
+func completeDownload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	planned := plan.Planned
 	if plan.Prior != nil {
 		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
@@ -63,18 +110,18 @@ func completeDownload(plan *generic.Planning) {
 		return
 	}
 	planned["outdated"] = tfvalue.Bool(false)
-	// If the URL has no valid file name, the apply asks its server for one.
-	name := unpackedName(planned, nameInURL(planned.String("url")))
-	nameIsKnown := planned.Known("content_type") && !planned.Unknown("decompression_algorithm")
-	if plan.Config.Null("file_name") && nameIsKnown && checkName(planned.String("content_type"), name) == nil {
-		planned["file_name"] = tfvalue.String(name)
+	name := planned.String("file_name")
+	if plan.Config.Null("file_name") && !planned.Unknown("decompression_algorithm") {
+		name = unpackedName(planned, nameInURL(planned.String("url")))
 	}
-	if planned.Known("file_name") && planned.Known("content_type") && planned.Known("datastore_id") {
-		planned["id"] = tfvalue.String(volumeID(planned, planned.String("file_name")))
+	// If the URL has no valid file name, or its server does not respond, the apply tries again.
+	if planned.Known("content_type") && checkDownloadName(planned, name) == nil {
+		_ = nameDownload(ctx, c, planned, name)
 	}
 }
 
-// downloadStore is the store of proxmox_download_file. A node downloads the file from its URL.
+// downloadStore is the store of proxmox_download_file. A node downloads the file from its URL, unless it
+// cannot unpack it.
 type downloadStore struct{ fileStore }
 
 // urlMetadata is what a URL's server says about its file.
@@ -85,8 +132,15 @@ func sizeOf(metadata *urlMetadata) (size int64, known bool) {
 	return metadata.GetSize(), metadata != nil && metadata.Size != nil
 }
 
-// queryMetadata has the node ask the URL's server for the file's name and size.
+// queryMetadata asks the URL's server for the file's name and size, from the machine that downloads it.
 func (d downloadStore) queryMetadata(ctx context.Context, values tfvalue.Object) (*urlMetadata, error) {
+	if isUnpackedHere(values) {
+		size, err := remoteSize(ctx, downloadSource(d.client, values))
+		if size == 0 {
+			return nil, err
+		}
+		return &urlMetadata{Size: &size}, nil
+	}
 	params := api.GetNodeQueryUrlMetadataParams{
 		Url: new(values.String("url")), VerifyCertificates: new(values.Bool("verify")),
 	}
@@ -97,33 +151,53 @@ func (d downloadStore) Create(ctx context.Context, req *generic.Request) (wire.O
 	values := req.Values
 	// A server that does not support HEAD may still serve the file, so the error is not fatal.
 	metadata, err := d.queryMetadata(ctx, values)
-	if !values.Known("file_name") {
+	if !values.Known("id") {
 		name := unpackedName(values, cmp.Or(metadata.GetFilename(), nameInURL(values.String("url"))))
-		if nameErr := checkName(values.String("content_type"), name); nameErr != nil {
+		name = cmp.Or(values.String("file_name"), name)
+		if nameErr := checkDownloadName(values, name); nameErr != nil {
 			return nil, errors.Join(nameErr, err)
 		}
-		values["file_name"] = tfvalue.String(name)
+		if err := nameDownload(ctx, d.client, values, name); err != nil {
+			return nil, fmt.Errorf("url: %w", err)
+		}
 	}
-	values["id"] = tfvalue.String(volumeID(values, values.String("file_name")))
 	_, err = d.find(ctx, req)
 	switch {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:
 		return nil, err
 	case values.Bool("overwrite_unmanaged"):
-		if err := d.deleteToOverwrite(ctx, req); err != nil {
+		if err := d.prepareOverwrite(ctx, req); err != nil {
 			return nil, err
 		}
 	default:
 		return nil, errUnmanaged(req, "overwrite_unmanaged")
 	}
+	if isUnpackedHere(values) {
+		return d.unpackAndUpload(ctx, req)
+	}
 	return nil, d.download(ctx, req, metadata)
+}
+
+// prepareOverwrite deletes the old file before a node's download. An upload overwrites it.
+func (d downloadStore) prepareOverwrite(ctx context.Context, req *generic.Request) error {
+	if isUnpackedHere(req.Values) {
+		return effect.Check(ctx, effect.Overwrite, req.Values.String("id"))
+	}
+	return d.deleteToOverwrite(ctx, req)
 }
 
 // Update downloads the file again if the plan says so. Other changes affect only the provider, and need no request.
 func (d downloadStore) Update(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
+	}
+	if isUnpackedHere(req.Values) {
+		err := d.prepareOverwrite(ctx, req)
+		if err == nil {
+			_, err = d.unpackAndUpload(ctx, req)
+		}
+		return err
 	}
 	// The node cannot overwrite a file, so the old one must be deleted first. It is kept if the new one is
 	// unreachable.
@@ -146,7 +220,11 @@ func (d downloadStore) download(ctx context.Context, req *generic.Request, metad
 	if err != nil {
 		return err
 	}
-	params["filename"] = engine.StoredName(req.Values.String("file_name"))
+	_, _, params["filename"] = engine.SplitVolume(req.Values.String("id"))
+	if checksum, _ := downloadChecksum(req.Values); !checksum.IsZero() {
+		params["checksum"] = checksum.Hex
+		params["checksum-algorithm"] = checksum.Algorithm
+	}
 	if err := d.runDownload(ctx, req, params); err != nil {
 		return err
 	}
@@ -220,7 +298,7 @@ func (d downloadStore) sourceChanged(ctx context.Context, req *generic.Request, 
 	case !known:
 		return false
 	case doc.Has("source_size"):
-	case prior.Known("decompression_algorithm"):
+	case prior.Known("decompression_algorithm") || isUnpackedHere(prior):
 		doc["source_size"] = size
 	default:
 		doc["source_size"] = doc.Int("size")

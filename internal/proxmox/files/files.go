@@ -41,6 +41,10 @@ func Overlays() generic.Overlays[*engine.Client] {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return imageStore{fileStore{plain, c}} },
 			Plan:  planImage, Import: importFile, DestroyEffects: destroyEffects,
 		},
+		"import_metadata": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return metadataStore{plain, c} },
+			Validate: validateMetadata,
+		},
 		"stored_files": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return fileStore{plain, c} },
 			Validate: validatePattern,

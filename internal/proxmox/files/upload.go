@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -16,6 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/image"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
@@ -28,14 +29,17 @@ const (
 	digestTag = "sha256:"
 	// quickToHash is the size up to which a refresh hashes a local file even if its date has not changed.
 	quickToHash = 16 << 20
-	// headTimeout limits the HEAD request that a refresh sends to the server of a source.
-	headTimeout = 20 * time.Second
 )
 
 // uploadStore is the store of proxmox_file. It uploads through the API where possible, and over SSH otherwise.
 type uploadStore struct{ fileStore }
 
 func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	if req.Values.Unknown("id") {
+		if err := nameUpload(ctx, u.client, req.Values, nil); err != nil {
+			return nil, fmt.Errorf("source_file.path: %w", err)
+		}
+	}
 	switch _, err := u.find(ctx, req); {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:
@@ -76,41 +80,47 @@ func (u uploadStore) write(ctx context.Context, req *generic.Request) error {
 	limit := time.Duration(values.Int("timeout_upload")) * time.Second
 	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
-	content, err := openSource(ctx, u.client, values)
+	content, err := u.open(ctx, values)
 	if err != nil {
 		return err
 	}
-	defer content.close()
-	digest, err := content.digest()
-	if err != nil {
-		return err
-	}
-	if want := values.String("source_file.checksum"); want != "" && !strings.EqualFold(want, digest) {
-		return fmt.Errorf("the source's SHA-256 is %s, but source_file.checksum is %s; nothing was stored",
-			digest, want)
-	}
+	defer content.Close()
 	if err := u.send(ctx, values, content); err != nil && ctx.Err() != nil {
 		return fmt.Errorf("%w; timeout_upload allows %s", err, limit)
 	} else if err != nil {
 		return err
 	}
-	values["file_tag"] = tfvalue.String(digestTag + digest)
-	if !content.modified.IsZero() {
-		values["file_modification_date"] = tfvalue.String(dateOf(content.modified))
+	values["file_tag"] = tfvalue.String(digestTag + content.SHA256)
+	if content.SourceSize != content.Size() {
+		values["source_size"] = tfvalue.Int(content.SourceSize)
+	}
+	if !content.Modified.IsZero() {
+		values["file_modification_date"] = tfvalue.String(dateOf(content.Modified))
 	}
 	return nil
 }
 
+func (u uploadStore) open(ctx context.Context, values tfvalue.Object) (*image.File, error) {
+	if values.Object("source_raw") != nil {
+		return image.FromText(rawContent(values)), nil
+	}
+	file, err := openSource(ctx, uploadSource(u.client, values), values.String("id"))
+	if errors.Is(err, image.ErrChecksum) {
+		return nil, fmt.Errorf("source_file.checksum: %w", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("source_file.path: %w", err)
+	}
+	return file, nil
+}
+
 func dateOf(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func (u uploadStore) send(ctx context.Context, values tfvalue.Object, content *source) error {
+func (u uploadStore) send(ctx context.Context, values tfvalue.Object, content *image.File) error {
 	node := values.String("node_name")
 	storage, contentType, name := engine.SplitVolume(values.String("id"))
 	if _, byAPI := apiContent[contentType]; byAPI {
-		_, err := u.client.Upload(ctx, engine.Upload{
-			Node: node, Storage: storage, Content: contentType, Name: name, Size: content.Size(), Body: content,
-		})
-		return err
+		return u.upload(ctx, values, content)
 	}
 	folder, err := u.folderOf(ctx, storage, contentType)
 	if err != nil {
@@ -155,6 +165,9 @@ func (u uploadStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 			doc[name] = prior.String(name)
 		}
 	}
+	if prior.Known("source_size") {
+		doc["source_size"] = prior.Int("source_size")
+	}
 	if prior.Object("source_raw") != nil {
 		doc["file_modification_date"] = dateOf(volume.Changed)
 	}
@@ -176,36 +189,39 @@ func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wir
 		return true
 	case prior.String("source_file.checksum") != "":
 		return false // The checksum fixes the content, whatever the source has now.
+	case !prior.Known("source_size") && isPackedImport(prior.String("content_type"), location):
+		return false // After an import, nothing tells what size the source had.
 	case !isURL(location):
-		return localChanged(location, doc)
+		return localChanged(ctx, location, doc)
 	}
-	ctx, cancel := context.WithTimeout(ctx, headTimeout)
-	defer cancel()
-	resp, err := requestSource(ctx, u.client, http.MethodHead, prior)
-	if err != nil {
-		return false // The stored file is kept, as it is when a local source is gone.
-	}
-	_ = resp.Body.Close()
-	return resp.ContentLength > 0 && resp.ContentLength != size
+	// After an error the stored file is kept, as it is when a local source is gone.
+	remote, _ := remoteSize(ctx, uploadSource(u.client, prior))
+	return remote > 0 && remote != sourceSize(doc)
 }
+
+// sourceSize returns the size that the source had when the file was stored.
+func sourceSize(doc wire.Object) int64 { return cmp.Or(doc.Int("source_size"), doc.Int("file_size")) }
 
 // localChanged reports whether a local file differs from the digest in doc. If no digest was recorded, it adds
 // one. A new date alone, as after a fresh checkout, is not a change.
-func localChanged(location string, doc wire.Object) bool {
-	local, err := openLocal(location)
+func localChanged(ctx context.Context, location string, doc wire.Object) bool {
+	info, err := os.Stat(location)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	if info.Size() != sourceSize(doc) {
+		return true
+	}
+	if info.Size() > quickToHash && dateOf(info.ModTime()) == doc.String("file_modification_date") {
+		return false
+	}
+	local, err := image.Open(ctx, image.Source{Path: location})
 	if err != nil {
 		return false
 	}
-	defer local.close()
-	if local.Size() != doc.Int("file_size") {
-		return true
+	local.Close()
+	if !strings.HasPrefix(doc.String("file_tag"), digestTag) {
+		doc["file_tag"] = digestTag + local.SHA256
 	}
-	if local.Size() > quickToHash && dateOf(local.modified) == doc.String("file_modification_date") {
-		return false
-	}
-	digest, err := local.digest()
-	if err == nil && !strings.HasPrefix(doc.String("file_tag"), digestTag) {
-		doc["file_tag"] = digestTag + digest
-	}
-	return err == nil && doc.String("file_tag") != digestTag+digest
+	return doc.String("file_tag") != digestTag+local.SHA256
 }

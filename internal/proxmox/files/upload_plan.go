@@ -14,6 +14,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/image"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
@@ -31,6 +32,9 @@ func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) > 1 {
 		addInvalid(diags, "source_raw", errOneSource)
+	}
+	if _, err := image.ParseChecksum(config.String("source_file.checksum")); err != nil {
+		addInvalid(diags, "source_file.checksum", err)
 	}
 	length := int64(len(config.String("source_raw.data")))
 	if size := config.Int("source_raw.resize"); size > 0 && size < length {
@@ -63,6 +67,9 @@ func guessContent(name string) string {
 			return content
 		}
 	}
+	if unpacked := image.UnpackedName(name); unpacked != name && checkImportable(unpacked) == nil {
+		return importContent
+	}
 	return ""
 }
 
@@ -74,7 +81,7 @@ func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		}
 		return
 	}
-	completeUpload(c, plan)
+	completeUpload(ctx, c, plan)
 	name, _ := sourceName(plan.Planned)
 	plannedFile{
 		name: name, content: plan.Planned.String("content_type"),
@@ -83,8 +90,8 @@ func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 }
 
 // completeUpload fills in the computed attributes of the plan, and checks that the provider can store the file.
-func completeUpload(c *engine.Client, plan *generic.Planning) {
-	planName(plan)
+func completeUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	planName(ctx, c, plan)
 	if plan.Diagnostics.HasError() {
 		return
 	}
@@ -94,7 +101,7 @@ func completeUpload(c *engine.Client, plan *generic.Planning) {
 	if len(plan.Replace) == 0 && !needsWriting(plan.Planned, plan.Prior) {
 		return
 	}
-	markUnknown(plan, "file_size", "file_tag", "file_modification_date")
+	markUnknown(plan, "file_size", "source_size", "file_tag", "file_modification_date")
 	plan.Planned["outdated"] = tfvalue.Bool(false)
 	content := plan.Planned.String("content_type")
 	if _, byAPI := apiContent[content]; byAPI || content == "" || c == nil {
@@ -111,7 +118,7 @@ func completeUpload(c *engine.Client, plan *generic.Planning) {
 }
 
 // planName works out content_type, file_name and id from the source.
-func planName(plan *generic.Planning) {
+func planName(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	planned := plan.Planned
 	name, known := sourceName(planned)
 	if !known {
@@ -136,13 +143,32 @@ func planName(plan *generic.Planning) {
 		markUnknown(plan, "id", "file_name")
 		return
 	}
-	if err := checkName(planned.String("content_type"), name); err != nil {
-		addInvalid(plan.Diagnostics, "content_type", err)
+	check := checkName(planned.String("content_type"), name)
+	if planned.String("content_type") == importContent && planned.Object("source_file") != nil {
+		check = checkImportable(name)
+	}
+	if check != nil {
+		addInvalid(plan.Diagnostics, "content_type", check)
 		return
 	}
-	id := volumeID(planned, name)
+	if nameUpload(ctx, c, planned, plan.Prior) != nil {
+		markUnknown(plan, "id", "file_name") // Another resource may still write the source.
+	}
+}
+
+// nameUpload sets id and file_name. It fails if they depend on a source that cannot be read.
+func nameUpload(ctx context.Context, c *engine.Client, values, prior tfvalue.Object) error {
+	name, _ := sourceName(values)
+	if values.String("content_type") == importContent {
+		var err error
+		if name, err = importName(ctx, uploadSource(c, values), name, prior.String("id")); err != nil {
+			return err
+		}
+	}
+	id := volumeID(values, name)
 	_, _, name = engine.SplitVolume(id)
-	planned["id"], planned["file_name"] = tfvalue.String(id), tfvalue.String(name)
+	values["id"], values["file_name"] = tfvalue.String(id), tfvalue.String(name)
+	return nil
 }
 
 // needsWriting reports whether the file must be written. It does not read the source, so that OpenTofu's

@@ -40,6 +40,7 @@ var Catalog = generic.Catalog{
 		HaresourceDataSource,
 		HaresourcesDataSource,
 		HostsDataSource,
+		ImportMetadataDataSource,
 		MetricsServerDataSource,
 		NodeDataSource,
 		NodeConfigDataSource,

@@ -65,11 +65,11 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"checksum": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The expected hash of the downloaded bytes. If you set it, later changes to the file at the URL are ignored. A change replaces the resource.",
+				MarkdownDescription: "The checksum of the file as it is published, before it is unpacked: the digits, with or without a prefix such as `sha256:`, or the file's line from a checksum file. If you set it, later changes to the file at the URL are ignored. A change replaces the resource.",
 			},
 			"checksum_algorithm": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The hash function of `checksum`. One of `md5`, `sha1`, `sha224`, `sha256`, `sha384`, `sha512`. A change replaces the resource.",
+				MarkdownDescription: "The hash function of `checksum`. By default it follows from the number of digits. One of `md5`, `sha1`, `sha224`, `sha256`, `sha384`, `sha512`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"md5",
@@ -98,20 +98,21 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 			},
 			"decompression_algorithm": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How to unpack the download, for `iso` content only. One of `gz`, `lzo`, `zst`, `bz2`. A change replaces the resource.",
+				MarkdownDescription: "How to unpack the download, for `iso` and `import` content. `import` content needs it only if `url` does not end in the extension of its compression. One of `gz`, `lzo`, `zst`, `bz2`, `xz`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"gz",
 						"lzo",
 						"zst",
 						"bz2",
+						"xz",
 					),
 				},
 			},
 			"file_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name to store the file under. The default is the last part of `url`. Its extension must suit the content type. Characters other than ASCII letters, digits, `_`, `.` and `-` are replaced by `_`, and the plan fails if that gives two files the same name. A change replaces the resource.",
+				MarkdownDescription: "The name to store the file under. The default is the last part of `url`. Its extension must suit the content type. `import` content loses the extension of its compression, and an `.img` is stored with `.qcow2` or `.raw` appended. The plan reads the start of the image to tell which, and assumes qcow2 if only the node can reach it. Characters other than ASCII letters, digits, `_`, `.` and `-` are replaced by `_`, and the plan fails if that gives two files the same name. A change replaces the resource.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -146,7 +147,7 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 			"upload_timeout": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How many seconds the download may take. Defaults to `600`.",
+				MarkdownDescription: "How many seconds the download may take. An upload of the unpacked image may take as long again. Defaults to `600`.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1),
 				},
@@ -188,6 +189,6 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A file that a node downloads from a URL onto a storage. It needs only an API token. Its `id` is known in the plan. Downloading it again does not change any VM that was created from it.",
+		MarkdownDescription: "A file that a node downloads from a URL onto a storage. It needs only an API token. Its `id` is known in the plan. Downloading it again does not change any VM that was created from it. A node cannot unpack `import` content, so the machine that runs OpenTofu downloads such an image (`.gz`, `.bz2`, `.xz` or `.zst`), unpacks it and uploads it.",
 	}
 }

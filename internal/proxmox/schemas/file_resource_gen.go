@@ -58,6 +58,7 @@ func describeFileResource() *generic.Type {
 				{Name: "file_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 				{Name: "resize", Type: tftypes.Number, Default: tfvalue.Int(0), Kind: attr.Integer, Local: true},
 			}},
+			{Name: "source_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "source_size", Kind: attr.Integer},
 			{Name: "timeout_upload", Type: tftypes.Number, Default: tfvalue.Int(1800), Kind: attr.Integer, Local: true},
 			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
 				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
@@ -112,7 +113,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			},
 			"file_tag": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "`sha256:` followed by the SHA-256 of the content that was sent.",
+				MarkdownDescription: "`sha256:` followed by the SHA-256 of the source, before any unpacking.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -130,6 +131,10 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Take over a file of the same name that is already there, with a warning in the plan, instead of failing. Defaults to `true`.",
+			},
+			"source_size": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The size in bytes of a compressed source that was unpacked.",
 			},
 			"timeout_upload": schema.Int64Attribute{
 				Optional:            true,
@@ -163,7 +168,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 						"checksum": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The SHA-256 that the content must have. Defaults to `\"\"`.",
+							MarkdownDescription: "The checksum of the source, before any unpacking: the digits, with or without a prefix such as `sha256:`, or the file's line from a checksum file. Defaults to `\"\"`.",
 						},
 						"file_name": schema.StringAttribute{
 							Optional:            true,
@@ -242,6 +247,6 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A file that is uploaded to a storage from the machine that runs OpenTofu. Images and container templates go through the API, but snippets and backups need SSH. New content is written in place, and `id` is known in the plan.",
+		MarkdownDescription: "A file that is uploaded to a storage from the machine that runs OpenTofu. Images and container templates go through the API, but snippets and backups need SSH. New content is written in place, and `id` is known in the plan. `import` content that is compressed with gzip, bzip2, xz or zstd is unpacked, and an `.img` is stored with `.qcow2` or `.raw` appended, whichever it holds.",
 	}
 }

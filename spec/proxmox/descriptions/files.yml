@@ -1,23 +1,30 @@
 download_file:
   .: >-
     A file that a node downloads from a URL onto a storage. It needs only an API token. Its `id` is known in the plan.
-    Downloading it again does not change any VM that was created from it.
+    Downloading it again does not change any VM that was created from it. A node cannot unpack `import` content, so the
+    machine that runs OpenTofu downloads such an image (`.gz`, `.bz2`, `.xz` or `.zst`), unpacks it and uploads it.
   id: &volume_id The volume id, as in `local:import/debian.qcow2`.
   node_name: The node that downloads the file.
   datastore_id: &storage The storage, which must take the content type.
   content_type: What the file is. Use `import` for a disk image, since any token can make a disk from that.
   file_name: >-
     The name to store the file under. The default is the last part of `url`. Its extension must suit the content type.
+    `import` content loses the extension of its compression, and an `.img` is stored with `.qcow2` or `.raw` appended.
+    The plan reads the start of the image to tell which, and assumes qcow2 if only the node can reach it.
     Characters other than ASCII letters, digits, `_`, `.` and `-` are replaced by `_`, and the plan fails if that
     gives two files the same name.
   url: Where to download it from.
-  checksum: The expected hash of the downloaded bytes. If you set it, later changes to the file at the URL are ignored.
-  checksum_algorithm: The hash function of `checksum`.
-  decompression_algorithm: How to unpack the download, for `iso` content only.
+  checksum: >-
+    The checksum of the file as it is published, before it is unpacked: the digits, with or without a prefix such as
+    `sha256:`, or the file's line from a checksum file. If you set it, later changes to the file at the URL are ignored.
+  checksum_algorithm: The hash function of `checksum`. By default it follows from the number of digits.
+  decompression_algorithm: >-
+    How to unpack the download, for `iso` and `import` content. `import` content needs it only if `url` does not end
+    in the extension of its compression.
   verify: Check the server's TLS certificate.
   overwrite: Download again when the size of the stored file, or of the one at the URL, has changed.
   overwrite_unmanaged: Replace a file of the same name that is already there, instead of failing.
-  upload_timeout: How many seconds the download may take.
+  upload_timeout: How many seconds the download may take. An upload of the unpacked image may take as long again.
   size: &size The stored file's size in bytes.
   source_size: The size in bytes that the URL's server stated at the download.
   outdated: Whether a refresh found that the file must be downloaded again.
@@ -26,7 +33,8 @@ file:
   .: >-
     A file that is uploaded to a storage from the machine that runs OpenTofu. Images and container templates go
     through the API, but snippets and backups need SSH. New content is written in place, and `id` is known in the
-    plan.
+    plan. `import` content that is compressed with gzip, bzip2, xz or zstd is unpacked, and an `.img` is stored with
+    `.qcow2` or `.raw` appended, whichever it holds.
   id: The volume id, as in `local:snippets/web.yaml`.
   node_name: The node to send it to.
   datastore_id: *storage
@@ -38,14 +46,17 @@ file:
   upload_mode: How SSH carries the file. `stream` pipes it to `tee`, under `sudo` if need be; `sftp` writes as the SSH user.
   file_name: The name that it is stored under.
   file_size: *size
+  source_size: The size in bytes of a compressed source that was unpacked.
   file_tag: >-
-    `sha256:` followed by the SHA-256 of the content that was sent.
+    `sha256:` followed by the SHA-256 of the source, before any unpacking.
   file_modification_date: When the source file was last changed; for `source_raw`, when the stored one was.
   outdated: Whether a refresh found that the stored file differs from its source.
   source_file: Takes the content from a file or URL. Write this or `source_raw`.
   source_file.path: A local path, or an `http` or `https` URL that is fetched from here.
   source_file.file_name: The name to store it under, instead of the last part of `path`. Changing the name replaces the resource.
-  source_file.checksum: The SHA-256 that the content must have.
+  source_file.checksum: >-
+    The checksum of the source, before any unpacking: the digits, with or without a prefix such as `sha256:`, or the
+    file's line from a checksum file.
   source_file.insecure: Accept any TLS certificate of the URL's server.
   source_file.min_tls: The oldest TLS version to accept from that server, if not 1.2.
   source_file.changed: Has no effect; `outdated` reports a changed source.
