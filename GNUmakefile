@@ -22,7 +22,7 @@ build: ## Build virtform, both providers and virtform-sim into bin/
 install: build ## Copy both providers to where tofu init finds them
 	bin/virtform install
 
-demo: build ## Apply, drift, repair and destroy a VM on a simulator [ENGINE=ovirt|proxmox]
+demo: build ## Repair a VM, then roll an image through three, on a simulator [ENGINE=ovirt|proxmox]
 	@tofu=$(call setup,tofu) && go run ./tools/demo -tofu "$$tofu" -engine "$(or $(ENGINE),ovirt)"
 
 test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=regexp]

@@ -1,6 +1,7 @@
 // Command demo runs the main job on a simulator with real tofu: it applies the
 // manual's example of a VM, changes the VM behind the provider's back, repairs
-// it and destroys it. It runs at the top of the checkout, after "make build".
+// it and destroys it. Then it rolls a good and a bad image through three VMs.
+// It runs at the top of the checkout, after "make build".
 package main
 
 import (
@@ -30,9 +31,10 @@ func main() {
 	}
 }
 
-// What "plan -detailed-exitcode" exits with.
+// What tofu exits with. Only "plan -detailed-exitcode" reports changes.
 const (
 	noChanges  = 0
+	failed     = 1
 	hasChanges = 2
 )
 
@@ -54,10 +56,7 @@ func run(ctx context.Context, tofu, engine string) error {
 	}
 	defer l.Close()
 	d := demo{l, engine, s}
-	for _, step := range []struct {
-		title string
-		run   func(context.Context) error
-	}{
+	err = runSteps(ctx, []step{
 		{"Install the provider, and take " + s.example, d.prepare},
 		{"Apply", d.tofu(0, "apply", "-auto-approve")},
 		{"The VM's address", d.tofu(0, "output")},
@@ -67,7 +66,20 @@ func run(ctx context.Context, tofu, engine string) error {
 		{"Repair it in place", d.tofu(0, "apply", "repair.tfplan")},
 		{"Plan again: nothing to do", d.tofu(noChanges, "plan", "-detailed-exitcode")},
 		{"Destroy", d.tofu(0, "destroy", "-auto-approve")},
-	} {
+	})
+	if err != nil {
+		return err
+	}
+	return d.rollOutImages(ctx)
+}
+
+type step struct {
+	title string
+	run   func(context.Context) error
+}
+
+func runSteps(ctx context.Context, steps []step) error {
+	for _, step := range steps {
 		heading(step.title)
 		if err := step.run(ctx); err != nil {
 			return fmt.Errorf("%s: %w", step.title, err)

@@ -14,14 +14,18 @@ import (
 
 // script is one engine's part of the demo.
 type script struct {
-	example string
+	example, vmType string
 	// drift changes the only VM through the engine's API, as the web UI would.
-	drift func(ctx context.Context, env map[string]string) error
+	drift    func(ctx context.Context, env map[string]string) error
+	simulate func() (simulated, error)
 }
 
 var scripts = map[string]script{
-	"ovirt":   {"examples/resources/ovirt_vm/resource.tf", driftOvirt},
-	"proxmox": {"examples/resources/proxmox_virtual_environment_vm/resource.tf", driftProxmox},
+	"ovirt": {"examples/resources/ovirt_vm/resource.tf", "ovirt_vm", driftOvirt, simulateOvirt},
+	"proxmox": {
+		"examples/resources/proxmox_virtual_environment_vm/resource.tf", "proxmox_virtual_environment_vm",
+		driftProxmox, simulateProxmox,
+	},
 }
 
 func driftOvirt(ctx context.Context, env map[string]string) error {

@@ -17,7 +17,7 @@ import (
 
 var ovirtSettings = map[string]string{
 	"CLUSTER": "Default", "STORAGE_DOMAIN": "data", "VNIC_PROFILE": "ovirtmgmt",
-	"SECOND_STORAGE_DOMAIN": "", "HOST": "", "SECOND_HOST": "", "USER": "",
+	"SECOND_STORAGE_DOMAIN": "", "HOST": "", "SECOND_HOST": "", "USER": "", "OVA_PATH": "",
 }
 
 func TestAccOvirt(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAccOvirt(t *testing.T) {
 			p := ovirttest.New(t).Provider()
 			for name, value := range map[string]string{
 				"SECOND_STORAGE_DOMAIN": "fast", "HOST": "host1", "SECOND_HOST": "host2",
-				"USER": "admin@internal-authz", "IMAGE": blankImage(t),
+				"USER": "admin@internal-authz", "IMAGE": blankImage(t), "OVA_PATH": "/var/tmp/appliance.ova",
 			} {
 				p.Env[settingPrefix+name] = value
 			}

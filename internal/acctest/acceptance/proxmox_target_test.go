@@ -20,7 +20,7 @@ import (
 
 var proxmoxSettings = map[string]string{
 	"NODE": "pve", "DATASTORE": "local-lvm", "BRIDGE": "vmbr0", "FILE_DATASTORE": "local",
-	"SECOND_NODE": "", "SECOND_DATASTORE": "", "IMAGE_URL": "", "CONTAINER_TEMPLATE_URL": "",
+	"SECOND_NODE": "", "SECOND_DATASTORE": "", "IMAGE_URL": "", "OVA_URL": "", "CONTAINER_TEMPLATE_URL": "",
 }
 
 func TestAccProxmox(t *testing.T) {
@@ -43,6 +43,7 @@ func TestAccProxmox(t *testing.T) {
 				settingPrefix + "SECOND_DATASTORE":       "second",
 				settingPrefix + "IMAGE":                  blankImage(t),
 				settingPrefix + "IMAGE_URL":              "https://images.example/disk.qcow2",
+				settingPrefix + "OVA_URL":                "https://images.example/appliance.ova",
 				settingPrefix + "CONTAINER_TEMPLATE_URL": "https://images.example/root.tar.zst",
 			})))
 		})

@@ -10,6 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/database"
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -24,8 +25,8 @@ type engine interface {
 	machines() map[string]machine
 	// rename renames a VM directly on the engine, as an administrator would.
 	rename(vm machine, name string)
-	// madeFrom reports whether a VM's boot disk came from an image.
-	madeFrom(vm machine, image string) bool
+	// databases answers for the databases of the guide on golden images.
+	databases() *database.Fleet
 	// bootedWith reports whether the guest was given a password, which the API hides.
 	bootedWith(vm machine, password string) bool
 }
@@ -87,9 +88,7 @@ func (e ovirtEngine) rename(vm machine, name string) {
 	e.Send(http.MethodPut, "/vms/"+vm.ID, wire.Object{"name": name})
 }
 
-func (e ovirtEngine) madeFrom(vm machine, image string) bool {
-	return e.Get("/templates/"+e.Get("/vms/"+vm.ID).String("original_template.id")).String("name") == image
-}
+func (e ovirtEngine) databases() *database.Fleet { return database.OnOvirt(e.Simulator) }
 
 func (e ovirtEngine) bootedWith(vm machine, password string) bool {
 	return strings.Contains(e.History(vm.ID).Boots[0].Initialization, password)
@@ -133,16 +132,7 @@ func (e proxmoxEngine) rename(vm machine, name string) {
 	e.Send(http.MethodPut, "/nodes/pve/qemu/"+vm.ID+"/config", wire.Object{"name": name})
 }
 
-// madeFrom searches the request log, because the engine does not record where a disk came from.
-func (e proxmoxEngine) madeFrom(vm machine, image string) bool {
-	for _, write := range slices.Backward(e.Writes()) {
-		ofVM := strings.Contains(write.Path, "/qemu/"+vm.ID+"/") || strings.Contains(write.Body, `"vmid":`+vm.ID)
-		if ofVM && strings.Contains(write.Body, "import-from") {
-			return strings.Contains(write.Body, image)
-		}
-	}
-	return false
-}
+func (e proxmoxEngine) databases() *database.Fleet { return database.OnProxmox(e.Simulator) }
 
 func (e proxmoxEngine) bootedWith(vm machine, password string) bool {
 	return slices.ContainsFunc(e.Guests(), func(guest proxmox.Guest) bool {

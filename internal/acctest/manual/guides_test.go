@@ -31,44 +31,6 @@ func TestFirstVM(t *testing.T) {
 	})
 }
 
-func TestRotatingAnImage(t *testing.T) {
-	follow(t, "rotating-an-image.md", func(t *testing.T, r reader) {
-		r.WriteFile("terraform.tfvars", r.Block(`image = "debian-12"`))
-		if r.Provider.Name == "ovirt" {
-			r.WriteFile("image.tf", r.Block(`"builder"`))
-		}
-		r.Apply()
-		before := r.engine.machines()
-		expectImages := func(want map[string]string) {
-			t.Helper()
-			for name, image := range want {
-				vm := r.expectRunning(name, 0)
-				if !r.engine.madeFrom(vm, image) {
-					t.Errorf("%s was not made from %s", name, image)
-				}
-				if image == "debian-12" && vm != before[name] {
-					t.Errorf("%s went from %+v to %+v", name, before[name], vm)
-				}
-			}
-		}
-
-		r.WriteFile("terraform.tfvars", r.Block(`image = "debian-13"`))
-		r.Apply()
-		expectImages(map[string]string{"app-1": "debian-12", "app-2": "debian-12", "app-3": "debian-13"})
-
-		r.shell(r.Block("-replace", r.engine.words().vmType), 0)
-		expectImages(map[string]string{"app-1": "debian-13", "app-2": "debian-12", "app-3": "debian-13"})
-		old := before["app-1"]
-		vm := r.engine.machines()["app-1"]
-		if vm.DataDisk == "" || vm.DataDisk != old.DataDisk || vm.BootDisk == old.BootDisk {
-			t.Errorf("want another boot disk and the same data disk, but the VM went from %+v to %+v", old, vm)
-		}
-
-		r.Destroy()
-		r.expectNoMachines()
-	})
-}
-
 func TestTestingModules(t *testing.T) {
 	follow(t, "testing-modules.md", func(t *testing.T, r reader) {
 		r.WriteFile("tests/vm.tftest.hcl", r.Block(`run "`))

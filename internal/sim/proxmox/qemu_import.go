@@ -67,7 +67,12 @@ func (r *request) importImage(g *guest, s *storage, source, format string) (*vol
 	if err := r.checkImportable(ref, image); err != nil {
 		return nil, err
 	}
-	return s.nextDiskRef(g.id, s.formatFor(cmp.Or(format, image.format))).copyOf(image)
+	disk, err := s.nextDiskRef(g.id, s.formatFor(cmp.Or(format, image.format))).copyOf(image)
+	if err == nil && disk.data == "" && image.file != nil {
+		const keptBytes = 4 << 10
+		disk.data = string(image.file.head[:min(len(image.file.head), keptBytes)])
+	}
+	return disk, err
 }
 
 func (r *request) checkImportable(ref volumeRef, image *volume) error {
