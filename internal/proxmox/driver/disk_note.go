@@ -49,14 +49,16 @@ func noteHash(text string) string {
 // noteOwner ends each of the guest's notes, so that one which a clone inherits means nothing.
 func (g *Guest) noteOwner() string { return noteHash(formatID(g.ID))[:6] }
 
-// takeNotes moves the guest's notes from its marks to [Guest.Notes].
+// takeNotes moves the guest's notes from its marks to [Guest.Notes]. Inherited ones stay among the marks,
+// so that the runtime removes them.
 func (g *Guest) takeNotes() {
 	g.marks = slices.DeleteFunc(g.marks, func(mark string) bool {
 		match := noteTag.FindStringSubmatch(mark)
-		if match != nil && match[4] == g.noteOwner() {
+		isOwn := match != nil && match[4] == g.noteOwner()
+		if isOwn {
 			g.Notes = append(g.Notes, DiskNote{Role: DiskRole(match[1]), Subject: match[2], Origin: match[3]})
 		}
-		return match != nil
+		return isOwn
 	})
 }
 
