@@ -70,6 +70,9 @@ type Definition[G Guest] struct {
 	Validate func(arguments tfvalue.Object, diags *diag.Diagnostics)
 	// Plan warns of what the action will do, and returns an error if it would be refused. It may be nil.
 	Plan func(ctx context.Context, call *Call[G]) error
+	// Risk completes "It may", for a plan that cannot look at the guest. It returns "" if the known arguments
+	// rule out any harm, and is needed together with Plan.
+	Risk func(arguments tfvalue.Object) string
 	Run  func(ctx context.Context, call *Call[G]) error
 }
 
@@ -126,16 +129,27 @@ func (a *guestAction[E, G]) validate(arguments tfvalue.Object, diags *diag.Diagn
 	}
 }
 
-// ModifyPlan reports nothing about a guest that it cannot read, since the same apply may create it.
+// ModifyPlan does not fail for a guest that it cannot read, since the same apply may create it.
 func (a *guestAction[E, G]) ModifyPlan(
 	ctx context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse,
 ) {
-	if a.definition.Plan == nil || !a.configured || !req.Config.Raw.IsFullyKnown() {
+	if a.definition.Plan == nil {
+		return
+	}
+	arguments := tfvalue.AsObject(req.Config.Raw)
+	warnOfRisk := func(reason string) {
+		if risk := a.definition.Risk(arguments); risk != "" {
+			resp.Diagnostics.AddWarning(a.name()+" may "+risk, "The plan cannot tell more, because "+reason+".")
+		}
+	}
+	if !a.configured || !req.Config.Raw.IsFullyKnown() {
+		warnOfRisk("some values are known only after apply")
 		return
 	}
 	ctx = generic.WithWarnings(ctx, &resp.Diagnostics)
-	call := a.newCall(tfvalue.AsObject(req.Config.Raw))
-	if a.open(ctx, call) != nil {
+	call := a.newCall(arguments)
+	if err := a.open(ctx, call); err != nil {
+		warnOfRisk("it cannot read the guest: " + err.Error())
 		return
 	}
 	if err := call.Step(ctx, func(ctx context.Context) error { return a.definition.Plan(ctx, call) }); err != nil {

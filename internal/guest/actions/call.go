@@ -116,7 +116,6 @@ func (c *Call[G]) InTurn(ctx context.Context, work func() error) error {
 	if status.Power != guest.Running || len(status.Marks) == 0 || c.Arguments.Bool(ignoreGroupArgument) {
 		return c.Alone(ctx, work)
 	}
-	c.Report("waits for its turn in its restart group")
 	began := false
 	members := []guest.Member{{Status: status, Name: c.Guest.Label()}}
 	err := c.groups.InTurn(ctx, members, c.Guest.Members, func() error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 )
@@ -31,7 +32,13 @@ func Power[G Guest]() Definition[G] {
 		Arguments: Join(shutdownArguments(), Arguments{"operation": operation}),
 		Timeout:   "20m",
 		Plan:      planPower[G],
-		Run:       switchPower[G],
+		Risk: func(arguments tfvalue.Object) string {
+			if arguments.String("operation") == operationStart {
+				return ""
+			}
+			return "stop or restart a guest"
+		},
+		Run: switchPower[G],
 	}
 }
 

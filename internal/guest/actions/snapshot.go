@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 )
 
@@ -78,6 +79,7 @@ func Rollback[G Guest](own Arguments) Definition[G] {
 		Arguments: Join(own, shutdownArguments()),
 		Timeout:   "60m",
 		Plan:      announceRollback[G],
+		Risk:      func(tfvalue.Object) string { return "restart a guest, and revert its disks" },
 		Run:       rollBack[G],
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 
@@ -38,6 +39,7 @@ func backupAction() actions.Definition[target] {
 		}),
 		Timeout: "12h",
 		Plan:    planBackup,
+		Risk:    backupRisk,
 		Run:     backUp,
 	}
 }
@@ -51,6 +53,17 @@ func backupOptions(arguments tfvalue.Object) engine.BackupOptions {
 		Protected: arguments.Bool("protected"),
 		Prune:     arguments.Bool("prune"),
 	}
+}
+
+func backupRisk(arguments tfvalue.Object) string {
+	var risks []string
+	if arguments.Unknown("mode") || backupOptions(arguments).Mode != liveMode {
+		risks = append(risks, "pause or restart a guest")
+	}
+	if arguments.Unknown("prune") || arguments.Bool("prune") {
+		risks = append(risks, "delete older backups")
+	}
+	return strings.Join(risks, ", and ")
 }
 
 func planBackup(ctx context.Context, c *actions.Call[target]) error {
