@@ -5,7 +5,8 @@
 # "attributes" groups the top-level attributes of a resource's page, in this order.
 ovirt:
   pages:
-    - Virtual machines: [vm, vms, vm_pool*, snapshot*, instance_type*, wait_for_ip]
+    - Virtual machines:
+        [vm, vms, vm_pool*, vm_power, vm_snapshot, vm_rollback, snapshot*, instance_type*, wait_for_ip]
     - Scheduling: [affinity_*, vm_affinity_group, scheduling_polic*]
     - Parts of a VM: [vm_*, nic, disk_attachment*]
     - Templates: [template*, blank_template]

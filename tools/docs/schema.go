@@ -27,6 +27,10 @@ func writeSchemas(ctx context.Context, path string, p providers.Provider) error 
 		ResourceSchemas:          c.types(schemas.ResourceSchemas, p.Catalog.Resources),
 		DataSourceSchemas:        c.types(schemas.DataSourceSchemas, p.Catalog.DataSources),
 		EphemeralResourceSchemas: c.types(schemas.EphemeralResourceSchemas, p.Catalog.Resources),
+		ActionSchemas:            map[string]*tfjson.ActionSchema{},
+	}
+	for name, action := range schemas.ActionSchemas {
+		provider.ActionSchemas[name] = &tfjson.ActionSchema{Block: c.block(action.Schema.Block)}
 	}
 	if c.err != nil {
 		return c.err

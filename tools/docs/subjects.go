@@ -62,7 +62,7 @@ func arrangePages(dir, provider string) error {
 	if err := config.DecodeFile(subjectsFile, &arrangements); err != nil {
 		return err
 	}
-	for _, kind := range []string{"resources", "data-sources", "ephemeral-resources"} {
+	for _, kind := range []string{"resources", "data-sources", "ephemeral-resources", "actions"} {
 		files, err := filepath.Glob(filepath.Join(dir, kind, "*.md"))
 		if err != nil {
 			return err

@@ -23,6 +23,9 @@ func take(ctx context.Context, p providers.Provider) (snapshot, error) {
 	s.addAll("ephemeral:", schemas.EphemeralResourceSchemas, nil)
 	s.addAll("resource:", schemas.ResourceSchemas, p.Catalog.Resources)
 	s.addAll("data:", schemas.DataSourceSchemas, p.Catalog.DataSources)
+	for name, action := range schemas.ActionSchemas {
+		s.addType("action:"+name, action.Schema, nil)
+	}
 	return s, nil
 }
 

@@ -62,6 +62,8 @@ type step struct {
 	// state maps "address:attribute" to a regular expression.
 	state map[string]string
 
+	// invoke, if set, is the address of an action that Terraform invokes instead of an apply.
+	invoke string
 	// imports, if set, runs instead of an apply.
 	imports *importCheck
 }
@@ -120,9 +122,10 @@ func (s scenario) run(t *testing.T, target *target) {
 	row := func(name string, do func(*testing.T)) bool {
 		outcome := notRun
 		passed := t.Run(name, func(t *testing.T) {
-			outcome = ok
+			outcome = skipped + acctest.TerraformVariable + " is not set"
 			ex.workspace.T = t
 			do(t)
+			outcome = ok
 		})
 		if !passed {
 			outcome = failed
@@ -159,7 +162,9 @@ func (ex *execution) runStep(t *testing.T, s step) {
 			t.Fatalf("%s: %v", r.operation, err)
 		}
 	}
-	if s.add != "" || s.set != nil || s.outside != nil {
+	if s.invoke != "" {
+		ex.invokeAction(t, s)
+	} else if s.add != "" || s.set != nil || s.outside != nil {
 		ex.config += s.add + "\n"
 		maps.Copy(ex.variables, s.set)
 		ex.configure(t, ex.workspace)

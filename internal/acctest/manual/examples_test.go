@@ -37,6 +37,7 @@ func TestEveryTypeHasItsExample(t *testing.T) {
 				"ephemeral-resources", "ephemeral-resource.tf", "ephemeral",
 				firstNames(served.EphemeralResourceSchemas, catalog.Resources),
 			},
+			{"actions", "action.tf", "action", slices.Sorted(maps.Keys(served.ActionSchemas))},
 		} {
 			kind.expectNoUnusedExample(t, name)
 			for _, typ := range kind.types {
