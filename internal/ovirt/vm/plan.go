@@ -60,7 +60,8 @@ func (p *plan) update() *guest.Plan[*Machine] {
 	if err != nil && !p.reportAmbiguity(err) {
 		return nil
 	}
-	hasWork := slices.ContainsFunc(all, func(s step) bool { return !s.AfterReady }) || err != nil || p.private.KeysSuggested
+	isDue := func(s step) bool { return !s.AfterReady }
+	hasWork := slices.ContainsFunc(all, isDue) || err != nil || p.private.KeysSuggested
 	result := &guest.Plan[*Machine]{
 		Values:       p.planned,
 		Changed:      hasWork || !differsOnlyInSpelling(fields(), p.planned, p.prior),

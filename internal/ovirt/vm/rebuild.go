@@ -192,7 +192,8 @@ func (m *Machine) bootFrom(ctx context.Context, id string, to Attachment) error 
 	if boot == nil || target == nil {
 		return guest.ChangedSincePlan("its boot disk")
 	}
-	for _, d := range disksWhere(m.private.Disks, func(d Disk) bool { return d.ID != id && (d.Spare || d.ID == boot.ID) }) {
+	competes := func(d Disk) bool { return d.ID != id && (d.Spare || d.ID == boot.ID) }
+	for _, d := range disksWhere(m.private.Disks, competes) {
 		unused := d.Attachment
 		unused.Bootable, unused.Active = false, false
 		if err := m.changeAttachment(ctx, d, unused); err != nil {

@@ -102,6 +102,8 @@ func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
 	disks := len(r.engine.List("/disks"))
 	r.engine.FailNext(ovirt.CreateVM, "No space left on device")
 	r.Configure(config("$second", "$blank", "$template")).TryApply().ExpectError("No space left on device")
+	r.send("PUT", "/storagedomains/$data", `{"critical_space_action_blocker": 1000000}`)
+	r.TryApply().ExpectError("Low disk space")
 	r.guest("web").expectRestarts(0)
 	r.expectCount("/disks", disks)
 	r.Configure(config("$template", "$blank", "$template")).Plan().ExpectEmpty()

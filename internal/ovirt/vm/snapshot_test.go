@@ -43,7 +43,8 @@ func TestSnapshotsBeforeRestartsAndARestoreByHand(t *testing.T) {
 	}
 	r.useWeb(acctest.Edit(t, body, standalone, "")).TryPlan().ExpectError("forbids", `disks["own"]`)
 
-	edit(`"1GiB" }`, `"2GiB" }, later = { size = "1GiB" }`, "nic1", "nic2", "cpu_cores", "name = \"new\"\ncpu_cores").Apply()
+	edit(`"1GiB" }`, `"2GiB" }, later = { size = "1GiB" }`, "nic1", "nic2",
+		"cpu_cores", "name = \"new\"\ncpu_cores").Apply()
 	later := r.guest("web").disk("later")
 	g.request("POST", "/stop", "")
 	g.request("POST", "/previewsnapshot", `{"snapshot": {"id": "`+g.snapshots()[0]+`"}}`)

@@ -158,8 +158,19 @@ func (c *call) checkNewVM(settings doc, cluster *object, from origin) error {
 		conflictIf(!cluster.dataCenter().is("status", "up"), "Unknown Data Center status."),
 		c.checkVM(settings, cluster, nil),
 		c.checkCopies(from.copies, cluster.dataCenter()),
+		checkAboveCriticalSpace(from.copies),
 		checkFreeMACs(cluster, len(from.nics)),
 	)
+}
+
+// checkAboveCriticalSpace refuses even a sparse copy on a domain that is as good as full.
+func checkAboveCriticalSpace(copies []diskCopy) error {
+	for _, planned := range copies {
+		if domain := planned.domain(); freeSpace(domain) < domain.num("critical_space_action_blocker")*gib {
+			return conflict("Low disk space on Storage Domain %s.", domain.name())
+		}
+	}
+	return nil
 }
 
 // copyDevices copies the origin's NICs and watchdog to a new VM or template.
