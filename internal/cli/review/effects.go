@@ -258,6 +258,10 @@ var sizeAndID = regexp.MustCompile(` \(\w+, id [\w-]+\)$`)
 func (res *resource) effectLine(e effect.Effect) Line {
 	line := newLine(e.Kind, e.Name, e.Reason)
 	line.ID, line.Size, line.Possible = e.ID, e.Size, e.Possible
+	if e.Kind == effect.Delete && strings.HasPrefix(e.Name, "VM ") {
+		// A VM that goes with its pool or its storage domain may be running.
+		line.Categories = append(line.Categories, Stopping)
+	}
 	switch {
 	case sizeAndID.MatchString(e.Name):
 		line.Object = "disk " + sizeAndID.ReplaceAllString(e.Name, "")
