@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/virtform/virtform/internal/cli/providers"
@@ -39,6 +40,8 @@ func defineReview(flags *flag.FlagSet) action {
 		case len(args) > 1:
 			return usageError{fmt.Errorf("name one file, not %q; a list for --deny has commas and no spaces", args)}
 		}
+		// Decoding a large plan makes much garbage beside a small heap.
+		debug.SetGCPercent(300)
 		report, err := reviewUntilInterrupted(ctx, args[0])
 		if err != nil {
 			return usageError{err}

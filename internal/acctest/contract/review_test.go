@@ -81,6 +81,12 @@ func editAtRandom(r *rig, random *rand.Rand, round int) {
 		func() { r.spec.Setting = 3 - r.spec.Setting },
 		func() { r.spec.Disks[0].OnOtherStorage = !r.spec.Disks[0].OnOtherStorage },
 		func() { r.addNIC(current.ID) },
+		func() {
+			// A container has no rebuild, and keeps its origin.
+			if strings.Contains(r.spec.More, withRebuild) {
+				r.spec.Image = newImage
+			}
+		},
 		func() { r.setPower(current.ID, !current.Running) },
 		func() {
 			if i := slices.IndexFunc(r.spec.Disks, func(d diskSpec) bool { return d.Role == logDisk }); i >= 0 {
@@ -89,7 +95,7 @@ func editAtRandom(r *rig, random *rand.Rand, round int) {
 		},
 		func() {
 			// The value is unknown in the plan.
-			r.spec.More = fmt.Sprintf("restart_triggers = { at = %q == timestamp() ? 0 : %d }", "", round)
+			r.otherConfig = fmt.Sprintf("locals { trigger = timestamp() == \"\" ? 0 : %d }\n", round)
 		},
 	}
 	for _, i := range random.Perm(len(edits))[:3] {
@@ -109,7 +115,8 @@ func TestApplyStaysWithinWhatReviewSaid(t *testing.T) {
 			t.Log("seed", seed)
 			random := rand.New(rand.NewPCG(uint64(seed), uint64(len(kind))))
 			r := newRig(t, kind)
-			r.spec.More = "restart_triggers = { at = 0 }"
+			r.otherConfig = "locals { trigger = 0 }\n"
+			r.spec.More = lines("restart_triggers = { at = local.trigger }", when(hasRebuild(kind), withRebuild))
 			r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk, DeleteOnRemove: random.IntN(2) == 0})
 			r.create()
 			hidden := []string{"-replace", "taint"}

@@ -125,7 +125,7 @@ func (l Line) verb() string {
 		}
 		return ' '
 	}, string(l.Kind))
-	// A rollback and a power cut are planned for the case that the guest fails.
+	// A rollback is planned for the case that the guest does not come back.
 	if l.Possible && l.Kind != Unknown || l.Kind == effect.Rollback {
 		return "may " + verb
 	}

@@ -25,7 +25,7 @@ func (res *resource) describePossible(e effect.Effect, effects change.JSON, plan
 	switch {
 	case e.Kind == effect.DeleteData && len(disks) > 0 && res.before != nil:
 		if boot := res.bootDisk(disks); len(boot) > 0 && onlyRebuilds(effects.Planned, planned) {
-			e.Name, e.Size = "its boot disk: "+res.effectLine(boot[0]).Object, boot[0].Size
+			e.Name, e.Size = "its boot "+withNoun(res.effectLine(boot[0]).Object), boot[0].Size
 			break
 		}
 		var names []string
@@ -46,6 +46,9 @@ func (res *resource) describePossible(e effect.Effect, effects change.JSON, plan
 	}
 	return e
 }
+
+// withNoun starts a disk's name with the word "disk", which Proxmox VE's names lack.
+func withNoun(name string) string { return "disk " + strings.TrimPrefix(name, "disk ") }
 
 // onlyRebuilds reports whether a rebuild is the only thing in an update that could delete a disk.
 func onlyRebuilds(effects effect.List, planned differences) bool {

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// resourceChange is an element of resource_changes or resource_drift. Its values are decoded only if needed.
+// resourceChange is an element of resource_changes or resource_drift.
 type resourceChange struct {
 	Address         string              `json:"address"`
 	PreviousAddress string              `json:"previous_address"`
@@ -23,11 +23,11 @@ type resourceChange struct {
 		Actions         tfjson.Actions  `json:"actions"`
 		Importing       *struct{}       `json:"importing"`
 		ReplacePaths    [][]any         `json:"replace_paths"`
-		Before          json.RawMessage `json:"before"`
-		After           json.RawMessage `json:"after"`
-		AfterUnknown    json.RawMessage `json:"after_unknown"`
-		BeforeSensitive json.RawMessage `json:"before_sensitive"`
-		AfterSensitive  json.RawMessage `json:"after_sensitive"`
+		Before          any `json:"before"`
+		After           any `json:"after"`
+		AfterUnknown    any `json:"after_unknown"`
+		BeforeSensitive any `json:"before_sensitive"`
+		AfterSensitive  any `json:"after_sensitive"`
 	} `json:"change"`
 }
 
@@ -52,10 +52,10 @@ func decode(data json.RawMessage) (value any) {
 // open decodes a change's values, and learns their secrets and names.
 func (r *reviewer) open(c *resourceChange) *resource {
 	res := &resource{resourceChange: c, typ: r.typeNamed(c.Type), plain: tfjson.Change{
-		Before: decode(c.Change.Before), After: decode(c.Change.After), AfterUnknown: decode(c.Change.AfterUnknown),
+		Before: c.Change.Before, After: c.Change.After, AfterUnknown: c.Change.AfterUnknown,
 	}}
 	// What is sensitive on one side of a change is treated so on both.
-	masks := []any{decode(c.Change.BeforeSensitive), decode(c.Change.AfterSensitive)}
+	masks := []any{c.Change.BeforeSensitive, c.Change.AfterSensitive}
 	res.before = r.marked(c.Address, res.plain.Before, res.fields(), masks...)
 	res.after = r.marked(c.Address, markUnknown(res.plain.After, res.plain.AfterUnknown), res.fields(), masks...)
 	return res

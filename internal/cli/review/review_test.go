@@ -3,7 +3,6 @@ package review
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
@@ -73,7 +72,7 @@ func TestEachChangeFallsUnderItsCategories(t *testing.T) {
 		"possible rebuild": {
 			update(`"planned_effects": {}`,
 				`"template_id": true, "planned_effects": {"rebuild": true, "delete_data": true, "rollback": true}`),
-			"data-loss, restart", `its boot disk: disk "debian", 10 GiB (depends on template_id)`,
+			"data-loss, restart", `its boot disk "debian", 10 GiB (depends on template_id)`,
 		},
 		"possible deletion": {
 			update(`"planned_effects": {}`, `"disks": true, "planned_effects": {"rebuild": true, "delete_data": true}`),
@@ -268,12 +267,16 @@ func BenchmarkTenThousandVMs(b *testing.B) {
 			}
 		}
 	}
-	unset, err := json.Marshal(values)
-	if err != nil {
+	if err := json.Unmarshal([]byte("{"+vmState+`, "planned_effects": {}}`), &values); err != nil {
 		b.Fatal(err)
 	}
 	vm := func(memory string) string {
-		return fmt.Sprintf(`%s, %s, "memory": %q, "planned_effects": {}}`, unset[:len(unset)-1], vmState, memory)
+		values["memory"] = memory
+		data, err := json.Marshal(values)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return string(data)
 	}
 	section := func(before, after string) string {
 		one := entry("ovirt_vm", `"update"`, `"before": `+vm(before)+`, "after": `+vm(after))
@@ -290,6 +293,6 @@ func BenchmarkTenThousandVMs(b *testing.B) {
 		if err != nil || len(report.Drift) != 10_000 {
 			b.Fatalf("want drift on every VM: %v", err)
 		}
-		_, _ = io.WriteString(io.Discard, report.Text())
+		report.Text()
 	}
 }

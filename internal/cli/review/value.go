@@ -42,7 +42,7 @@ func mark(value, mask any, adds bool, wrap func(any) any) any {
 			return wrap(value)
 		}
 	case map[string]any:
-		if object, ok := value.(map[string]any); ok && len(mask) > 0 {
+		if object, ok := value.(map[string]any); ok && marksAny(mask) {
 			object = maps.Clone(object)
 			for key, inner := range mask {
 				if child, found := object[key]; found || adds {
@@ -52,7 +52,7 @@ func mark(value, mask any, adds bool, wrap func(any) any) any {
 			return object
 		}
 	case []any:
-		if list, ok := value.([]any); ok && len(mask) > 0 {
+		if list, ok := value.([]any); ok && marksAny(mask) {
 			list = slices.Clone(list)
 			for i := range min(len(list), len(mask)) {
 				list[i] = mark(list[i], mask[i], adds, wrap)
@@ -61,6 +61,15 @@ func mark(value, mask any, adds bool, wrap func(any) any) any {
 		}
 	}
 	return value
+}
+
+func marksAny(mask any) bool {
+	for _, inner := range asObject(mask) {
+		if marksAny(inner) {
+			return true
+		}
+	}
+	return mask == true || slices.ContainsFunc(asList(mask), marksAny)
 }
 
 func reveal(value any) any {
@@ -177,8 +186,8 @@ func differencesOf(res *resource) differences {
 }
 
 func (ds *differences) compareObjects(path string, from, to map[string]any, owner attr.Field) {
-	for _, name := range keysOf(from, to) {
-		if name == effect.PlannedAttribute || name == effect.DestroyAttribute || reflect.DeepEqual(from[name], to[name]) {
+	for _, name := range differingKeys(from, to) {
+		if name == effect.PlannedAttribute || name == effect.DestroyAttribute {
 			continue
 		}
 		field, _ := owner.Fields.Find(name)
@@ -190,7 +199,7 @@ func (ds *differences) compareObjects(path string, from, to map[string]any, owne
 }
 
 func (ds *differences) compare(at difference, from, to any, field attr.Field) {
-	if reflect.DeepEqual(from, to) || isEmpty(from) && isEmpty(to) {
+	if isEmpty(from) && isEmpty(to) {
 		return
 	}
 	fromItems, fromOK := itemsOf(from, field)
@@ -199,7 +208,7 @@ func (ds *differences) compare(at difference, from, to any, field attr.Field) {
 	case fromOK && toOK:
 		element := field
 		element.Nesting = attr.Single
-		for _, key := range keysOf(fromItems, toItems) {
+		for _, key := range differingKeys(fromItems, toItems) {
 			ds.compare(difference{path: at.path + key, parent: at.parent}, fromItems[key], toItems[key], element)
 		}
 	case field.Nesting == attr.Single && asObject(from) != nil && asObject(to) != nil:
@@ -243,8 +252,18 @@ func itemsOf(value any, field attr.Field) (map[string]any, bool) {
 	return items, true
 }
 
-func keysOf(a, b map[string]any) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+func differingKeys(a, b map[string]any) []string {
+	var keys []string
+	for key, value := range a {
+		if !reflect.DeepEqual(value, b[key]) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range b {
+		if _, found := a[key]; !found {
+			keys = append(keys, key)
+		}
+	}
 	slices.Sort(keys)
-	return slices.Compact(keys)
+	return keys
 }

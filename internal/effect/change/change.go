@@ -46,12 +46,12 @@ type jsonEffect struct {
 	Kind   effect.Kind `json:"kind"`
 	ID     string      `json:"id"`
 	Name   string      `json:"name"`
-	Size   int64       `json:"size"`
+	Size   float64     `json:"size"`
 	Reason string      `json:"reason"`
 }
 
 func (e jsonEffect) of(kind effect.Kind) effect.Effect {
-	return effect.Effect{Kind: kind, ID: e.ID, Name: e.Name, Size: e.Size, Reason: e.Reason}
+	return effect.Effect{Kind: kind, ID: e.ID, Name: e.Name, Size: int64(e.Size), Reason: e.Reason}
 }
 
 // ReadJSON reads both attributes, whatever the change's actions are. It keeps the kinds that it does not know.

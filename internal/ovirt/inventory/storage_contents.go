@@ -68,7 +68,13 @@ func contentEffects(doc wire.Object, diskKind effect.Kind) effect.List {
 
 func domainRemovalEffects(values tfvalue.Object, doc wire.Object) effect.List {
 	if !values.Bool("format") {
-		return contentEffects(doc, effect.Delete)
+		var own effect.List
+		if values.String("data_center_id") != "" {
+			for _, kind := range []effect.Kind{effect.Stop, effect.Detach, effect.Delete} {
+				own = append(own, ownEffect(kind, domainNoun, values))
+			}
+		}
+		return append(own, contentEffects(doc, effect.Delete)...)
 	}
 	own := effect.List{ownEffect(effect.Stop, domainNoun, values), ownEffect(effect.DeleteData, domainNoun, values)}
 	return append(own, contentEffects(doc, effect.DeleteData)...)
