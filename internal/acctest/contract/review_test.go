@@ -81,12 +81,6 @@ func editAtRandom(r *rig, random *rand.Rand, round int) {
 		func() { r.spec.Setting = 3 - r.spec.Setting },
 		func() { r.spec.Disks[0].OnOtherStorage = !r.spec.Disks[0].OnOtherStorage },
 		func() { r.addNIC(current.ID) },
-		func() {
-			// A container has no rebuild, and keeps its origin.
-			if strings.Contains(r.spec.More, withRebuild) {
-				r.spec.Image = newImage
-			}
-		},
 		func() { r.setPower(current.ID, !current.Running) },
 		func() {
 			if i := slices.IndexFunc(r.spec.Disks, func(d diskSpec) bool { return d.Role == logDisk }); i >= 0 {
@@ -115,6 +109,7 @@ func TestApplyStaysWithinWhatReviewSaid(t *testing.T) {
 			t.Log("seed", seed)
 			random := rand.New(rand.NewPCG(uint64(seed), uint64(len(kind))))
 			r := newRig(t, kind)
+			r.spec.Clone = hasRebuild(kind)
 			r.otherConfig = "locals { trigger = 0 }\n"
 			r.spec.More = lines("restart_triggers = { at = local.trigger }", when(hasRebuild(kind), withRebuild))
 			r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk, DeleteOnRemove: random.IntN(2) == 0})
@@ -125,6 +120,9 @@ func TestApplyStaysWithinWhatReviewSaid(t *testing.T) {
 				var flags []string
 				switch how {
 				case "edit":
+					if round > 0 && hasRebuild(kind) {
+						r.spec.Image = newImage
+					}
 					editAtRandom(r, random, round+1)
 				case "taint":
 					r.Run("taint", r.address())

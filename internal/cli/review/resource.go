@@ -20,14 +20,14 @@ type resourceChange struct {
 	Type            string              `json:"type"`
 	Reason          string              `json:"action_reason"`
 	Change          struct {
-		Actions         tfjson.Actions  `json:"actions"`
-		Importing       *struct{}       `json:"importing"`
-		ReplacePaths    [][]any         `json:"replace_paths"`
-		Before          any `json:"before"`
-		After           any `json:"after"`
-		AfterUnknown    any `json:"after_unknown"`
-		BeforeSensitive any `json:"before_sensitive"`
-		AfterSensitive  any `json:"after_sensitive"`
+		Actions         tfjson.Actions `json:"actions"`
+		Importing       *struct{}      `json:"importing"`
+		ReplacePaths    [][]any        `json:"replace_paths"`
+		Before          any            `json:"before"`
+		After           any            `json:"after"`
+		AfterUnknown    any            `json:"after_unknown"`
+		BeforeSensitive any            `json:"before_sensitive"`
+		AfterSensitive  any            `json:"after_sensitive"`
 	} `json:"change"`
 }
 
