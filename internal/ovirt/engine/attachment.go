@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 func listAttachments(vmID string) api.ListRequest[*api.DiskAttachment] {
@@ -36,7 +37,7 @@ func (c *Client) EditAttachment(ctx context.Context, vmID, diskID string, change
 	if _, err := writeToVM(ctx, c, vmID, api.UpdateVmDiskAttachment(vmID, diskID, change)); err != nil {
 		return err
 	}
-	_, err := c.waitForDiskChange(ctx, diskID, missingChange(change.GetDisk()))
+	_, err := c.waitForDiskChange(ctx, wait.Until, diskID, missingChange(change.GetDisk()))
 	return err
 }
 

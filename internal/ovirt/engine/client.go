@@ -19,6 +19,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -60,6 +61,8 @@ type Client struct {
 	locks   transport.Locks[string]
 	// lookups holds the objects that plans refer to, by request.
 	lookups transport.Shared[string, wire.Object]
+	paces   wait.Paces
+	vmPolls wait.Batch[wire.Object]
 }
 
 // New returns a Client without contacting the engine.

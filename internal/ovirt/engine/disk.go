@@ -11,6 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -56,7 +57,12 @@ func (c *Client) AddDisk(ctx context.Context, disk *api.Disk) (*api.Disk, error)
 
 // WaitForDisk waits until a disk is no longer locked, and returns it.
 func (c *Client) WaitForDisk(ctx context.Context, id string) (*api.Disk, error) {
-	return c.waitForDiskChange(ctx, id, missingChange(nil))
+	return c.waitForDiskChange(ctx, wait.Until, id, missingChange(nil))
+}
+
+// WaitForNewDisk is [Client.WaitForDisk] for the disk that the context's last write has created.
+func (c *Client) WaitForNewDisk(ctx context.Context, id string) (*api.Disk, error) {
+	return c.waitForDiskChange(ctx, c.AfterWrite(ctx, "create disk"), id, missingChange(nil))
 }
 
 // diskCheck describes the change that a disk does not show yet, or returns "" if nothing is missing.
@@ -64,9 +70,13 @@ type diskCheck func(*api.Disk) string
 
 // waitForDiskChange waits until a disk is unlocked and shows a change. The lock alone proves nothing:
 // the engine also releases it after a failure, and between the stages of a live move.
-func (c *Client) waitForDiskChange(ctx context.Context, id string, check diskCheck) (*api.Disk, error) {
+func (c *Client) waitForDiskChange(
+	ctx context.Context, until wait.Poller, id string, check diskCheck,
+) (disk *api.Disk, err error) {
 	jobEnded := false
-	return Await(ctx, c, api.GetDisk(id), "disk "+id+" to be ready", func(disk *api.Disk) (bool, error) {
+	read := c.LookupByRead(api.GetDisk(id).Call)
+	_, err = c.await(ctx, until, read, "disk "+id+" to be ready", func(document wire.Object) (bool, error) {
+		disk = rest.Decode[*api.Disk](document)
 		switch missing := check(disk); {
 		case disk.GetStatus() == api.DiskStatusLocked:
 			return false, nil
@@ -80,6 +90,7 @@ func (c *Client) waitForDiskChange(ctx context.Context, id string, check diskChe
 		jobEnded = !c.JobRunning(ctx)
 		return false, nil
 	})
+	return disk, err
 }
 
 // EditDisk changes or grows a disk, and waits until the disk shows the change.
@@ -88,7 +99,7 @@ func (c *Client) EditDisk(ctx context.Context, id string, change *api.Disk) (*ap
 	if _, err := Do(ctx, c, api.UpdateDisk(id, change)); err != nil {
 		return nil, err
 	}
-	return c.waitForDiskChange(ctx, id, missingChange(change))
+	return c.waitForDiskChange(ctx, wait.Until, id, missingChange(change))
 }
 
 // missingChange returns the check for an update, which may be nil.
@@ -129,7 +140,7 @@ func (c *Client) MoveDisk(ctx context.Context, id, domainID string) error {
 	if _, err := Post(transport.Slow(ctx), c, move, findResult); err != nil {
 		return err
 	}
-	_, err := c.waitForDiskChange(ctx, id, missingMove)
+	_, err := c.waitForDiskChange(ctx, wait.Until, id, missingMove)
 	return err
 }
 

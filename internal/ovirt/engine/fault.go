@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/transport"
@@ -169,8 +167,8 @@ var connectionAdvice = map[transport.Problem]string{
 // withAdvice adds to a connection error the provider arguments that could fix it.
 func (c *Client) withAdvice(err error) error {
 	advice := connectionAdvice[transport.ProblemOf(err)]
-	// A TLS port may close a plain HTTP connection without a response.
-	if c.apiURL.Scheme == "http" && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) {
+	// A TLS port may close a plain HTTP connection without a response. Which error that gives depends on timing.
+	if advice == "" && c.apiURL.Scheme == "http" && errors.As(err, new(*transport.Error)) {
 		advice = "if that port speaks TLS, use https:// in url or OVIRT_URL"
 	}
 	if advice == "" {

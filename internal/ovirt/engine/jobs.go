@@ -79,6 +79,15 @@ func (c correlationDoer) Do(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
+// AfterWrite returns the poller for the work of the last write made with a [TrackWrites] context. It first
+// asks when this run's other work of that kind has ended.
+func (c *Client) AfterWrite(ctx context.Context, kind string) wait.Poller {
+	if id, at := lastWrite(ctx); id != "" {
+		return c.paces.For(kind, at)
+	}
+	return wait.Until
+}
+
 // JobRunning reports whether the last write made with a [TrackWrites] context still has a running job.
 func (c *Client) JobRunning(ctx context.Context) bool {
 	id, at := lastWrite(ctx)
@@ -141,9 +150,16 @@ func withReason(what, reason string) error {
 func (c *Client) Await(
 	ctx context.Context, read api.Call, what string, done func(wire.Object) (bool, error),
 ) (wire.Object, error) {
+	return c.await(ctx, wait.Until, c.LookupByRead(read), what, done)
+}
+
+// await is Await with any poller, and any way to read the object.
+func (c *Client) await(
+	ctx context.Context, until wait.Poller, read LookupFunc, what string, done func(wire.Object) (bool, error),
+) (wire.Object, error) {
 	var last wire.Object
-	err := wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
-		object, err := c.Do(ctx, read)
+	err := until(ctx, what, func(ctx context.Context) (bool, error) {
+		object, err := read(ctx)
 		if errors.Is(err, ErrNotFound) {
 			return false, vanishedError{c.JobError(ctx, "gave up waiting for %s, as the engine removed it", what)}
 		}

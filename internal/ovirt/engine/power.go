@@ -64,7 +64,7 @@ func (c *Client) start(ctx context.Context, id string, action *api.Action) (*api
 		return nil, err
 	}
 	jobEnded := false
-	return c.waitForVM(ctx, id, "VM "+id+" to start", func(vm *api.Vm) bool {
+	return c.waitForVM(ctx, c.AfterWrite(ctx, "start VM"), id, "VM "+id+" to start", func(vm *api.Vm) bool {
 		if IsTransitional(vm.GetStatus()) {
 			return false
 		}
@@ -160,7 +160,8 @@ func (c *Client) StopVM(ctx context.Context, id string, options StopOptions) err
 		return err
 	}
 	deadline := time.Now().Add(nextRunGrace)
-	_, err = c.waitForVM(ctx, id, "the pending changes of VM "+id+" to be applied", func(vm *api.Vm) bool {
+	what := "the pending changes of VM " + id + " to be applied"
+	_, err = c.waitForVM(ctx, wait.Until, id, what, func(vm *api.Vm) bool {
 		return !vm.GetNextRunConfigurationExists() || time.Now().After(deadline)
 	})
 	return err
@@ -168,6 +169,7 @@ func (c *Client) StopVM(ctx context.Context, id string, options StopOptions) err
 
 // stop shuts a VM down or cuts its power, as the options allow, and returns the VM once it is down.
 func (c *Client) stop(ctx context.Context, id string, options StopOptions) (*api.Vm, error) {
+	ctx = TrackWrites(ctx)
 	action := &api.Action{}
 	if options.DuringBackup {
 		action.Force = new(true)
@@ -181,13 +183,13 @@ func (c *Client) stop(ctx context.Context, id string, options StopOptions) (*api
 	if err := c.sendStop(ctx, id, api.StopVm(id, action), api.VmStatusDown); err != nil {
 		return nil, err
 	}
-	return c.waitUntilDown(ctx, id)
+	return c.waitUntilDown(ctx, id, "power VM off")
 }
 
 // shutDown asks the guest to shut down. The engine cuts the power instead if the VM is in any status
 // but up, so shutDown first waits for a VM that is busy and resumes one that is paused.
 func (c *Client) shutDown(ctx context.Context, id string, action *api.Action, timeout time.Duration) (*api.Vm, error) {
-	vm, err := c.waitForVM(ctx, id, "VM "+id+" to be ready for a shutdown", func(vm *api.Vm) bool {
+	vm, err := c.waitForVM(ctx, wait.Until, id, "VM "+id+" to be ready for a shutdown", func(vm *api.Vm) bool {
 		return !IsTransitional(vm.GetStatus()) || vm.GetStatus() == api.VmStatusPoweringDown
 	})
 	name := vm.GetName()
@@ -211,7 +213,7 @@ func (c *Client) shutDown(ctx context.Context, id string, action *api.Action, ti
 	}
 	shutdownCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	vm, err = c.waitUntilDown(shutdownCtx, id)
+	vm, err = c.waitUntilDown(shutdownCtx, id, "shut VM down")
 	timedOut := shutdownCtx.Err() != nil && ctx.Err() == nil
 	if err != nil && timedOut {
 		err = fmt.Errorf("%w: VM %q still runs after %s", ErrShutdownTimeout, name, timeout)
@@ -219,8 +221,8 @@ func (c *Client) shutDown(ctx context.Context, id string, action *api.Action, ti
 	return vm, err
 }
 
-func (c *Client) waitUntilDown(ctx context.Context, id string) (*api.Vm, error) {
-	return c.waitForVM(ctx, id, "VM "+id+" to stop", func(vm *api.Vm) bool {
+func (c *Client) waitUntilDown(ctx context.Context, id, kind string) (*api.Vm, error) {
+	return c.waitForVM(ctx, c.AfterWrite(ctx, kind), id, "VM "+id+" to stop", func(vm *api.Vm) bool {
 		return vm.GetStatus() == api.VmStatusDown
 	})
 }

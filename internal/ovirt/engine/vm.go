@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // BlankTemplateID is the id of the empty template. It is the same on every engine.
@@ -29,17 +30,17 @@ func (c *Client) GetVM(ctx context.Context, id string) (*api.Vm, error) {
 	return Do(ctx, c, api.GetVm(id))
 }
 
-// waitForVM polls a VM until done returns true. See [Client.Await].
-func (c *Client) waitForVM(ctx context.Context, id, what string, done func(*api.Vm) bool) (*api.Vm, error) {
-	return Await(ctx, c, api.GetVm(id), what, func(vm *api.Vm) (bool, error) { return done(vm), nil })
-}
-
 // WaitForStableVM waits until a VM's status is not transitional, and returns the VM.
 func (c *Client) WaitForStableVM(ctx context.Context, id string) (*api.Vm, error) {
-	return c.waitForVM(ctx, id, "VM "+id+" to be ready", func(vm *api.Vm) bool {
-		return !IsTransitional(vm.GetStatus())
-	})
+	return c.waitForVM(ctx, wait.Until, id, "VM "+id+" to be ready", isStable)
 }
+
+// WaitForNewVM is [Client.WaitForStableVM] for the VM that the context's last write has created.
+func (c *Client) WaitForNewVM(ctx context.Context, id string) (*api.Vm, error) {
+	return c.waitForVM(ctx, c.AfterWrite(ctx, "create VM"), id, "VM "+id+" to be ready", isStable)
+}
+
+func isStable(vm *api.Vm) bool { return !IsTransitional(vm.GetStatus()) }
 
 // RetryOnVMStatus calls write. If the engine refuses the write because of the VM's status, it waits
 // until the status is stable and tries again.

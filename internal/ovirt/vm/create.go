@@ -114,7 +114,7 @@ func (m *Machine) waitForCreation(ctx, creation context.Context) error {
 	if readErr == nil {
 		meanwhile.Go(func() error { return m.setUpWhileCopying(ctx) })
 	}
-	vm, err := m.client.WaitForStableVM(creation, m.id)
+	vm, err := m.client.WaitForNewVM(creation, m.id)
 	setUpErr := meanwhile.Wait()
 	m.mayHaveChanged = true
 	switch {

@@ -111,14 +111,17 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 		// Whoever deleted the VM has already decided what happens to its attached disks.
 		return nil
 	}
+	ctx = engine.TrackWrites(ctx)
 	if err := m.client.Delete(ctx, api.RemoveVm(m.id).Call); err != nil {
 		return err
 	}
 	deleting := disksWhere(m.private.Disks, func(d Disk) bool { return d.deletedWithVM() && d.Presence == attached })
+	until := m.client.AfterWrite(ctx, "delete VM")
 	for _, d := range deleting {
-		if err := m.awaitDeletion(ctx, d); err != nil {
+		if err := m.awaitDeletion(ctx, until, d); err != nil {
 			return fmt.Errorf("the VM is gone, but not its disk %s: %w", d, err)
 		}
+		until = wait.Until // The engine deletes them side by side, so the others should be gone by now.
 	}
 	return nil
 }
@@ -138,8 +141,8 @@ func (m *Machine) deleteUnattachedDisk(ctx context.Context, d Disk) error {
 
 // awaitDeletion waits until a disk is gone, so that its storage domain or template can be removed next. The VM
 // disappears immediately, but its disks stay locked until they are wiped.
-func (m *Machine) awaitDeletion(ctx context.Context, d Disk) error {
-	return wait.Until(ctx, "it to be deleted", func(ctx context.Context) (bool, error) {
+func (m *Machine) awaitDeletion(ctx context.Context, until wait.Poller, d Disk) error {
+	return until(ctx, "it to be deleted", func(ctx context.Context) (bool, error) {
 		disk, err := m.client.GetDisk(ctx, d.ID)
 		switch {
 		case err != nil:

@@ -39,7 +39,7 @@ func (m *Machine) createUnattachedDisk(ctx context.Context, d Disk) (Disk, error
 		}
 		m.noteMade(d.ID)
 	}
-	image, err := m.client.WaitForDisk(ctx, d.ID)
+	image, err := m.client.WaitForNewDisk(ctx, d.ID)
 	if err != nil {
 		return d, err
 	}

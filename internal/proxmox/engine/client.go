@@ -21,6 +21,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // Config is the provider block, with variables and defaults filled in.
@@ -64,7 +65,8 @@ type cluster struct {
 	changes atomic.Uint64
 	// running counts the tasks that this run is waiting for.
 	running      atomic.Int64
-	paces        sync.Map // maps a task type to its taskPace
+	paces        wait.Paces
+	taskBatches  sync.Map // maps a taskSource to its *wait.Batch[bool]
 	downNodes    sync.Map // maps a node's name to its latest outage
 	plannedFiles sync.Map // holds the files in this run's plan; see Client.ExpectFile
 	cache        responseCache

@@ -2,15 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/api"
-	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -137,34 +134,6 @@ func (c *Client) Await(ctx context.Context, task Task) error {
 		UPID: task.UPID, Exit: oneLine(exit), Log: log[max(0, len(log)-shownLogLines):],
 		kind: classify("/"+task.Object(), exit),
 	}
-}
-
-// exitStatus polls the task until it ends. The delay before the first poll depends on the task's type.
-func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
-	ctx, cancel := withDefaultTimeout(ctx)
-	defer cancel()
-	stored, _ := t.owner.paces.Load(t.Type())
-	known, _ := stored.(taskPace)
-	_ = wait.Sleep(ctx, known.delay-time.Since(t.started)) // The wait below reports a canceled context.
-	var age, seenRunning time.Duration
-	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
-		age = time.Since(t.started)
-		status, err := Do(ctx, t.owner, api.GetNodeTaskStatus(t.node(), t.UPID))
-		switch {
-		case errors.Is(err, ErrNodeDown), errors.As(err, new(*transport.Error)):
-			return false, wait.NotYet("%v", err) // The task continues while its node is unreachable.
-		case err != nil:
-			// The error is not wrapped, so that no caller mistakes a missing task for a missing object.
-			return false, fmt.Errorf("cannot follow task %s: %s", t.UPID, err.Error())
-		case status.GetStatus() != "stopped":
-			seenRunning = age
-			return false, nil
-		}
-		exit = status.GetExitstatus()
-		return true, nil
-	})
-	t.owner.paces.Store(t.Type(), known.after(seenRunning, age))
-	return exit, err
 }
 
 // log returns the lines of the task's log. It ignores a failed read, because the task's own result matters more.

@@ -81,16 +81,23 @@ func (c *call) search(p endpoint, text string, limit int) []*object {
 	return found[start:min(len(found), start+limit)]
 }
 
+// candidates returns the objects that may match, from the index if every alternative can use it.
 func (c *call) candidates(p endpoint, q query) []*object {
-	if len(q.alternatives) == 1 && p.list == nil {
-		for _, cond := range q.alternatives[0] {
-			path := indexedFields[p.kind][cond.field]
-			if path != "" && cond.operator == "=" && !strings.Contains(cond.value, "*") {
-				return c.where(p.kind, path, cond.value)
-			}
-		}
+	if len(q.alternatives) == 0 || p.list != nil {
+		return p.members(c, p.parent)
 	}
-	return p.members(c, p.parent)
+	var found []*object
+	for _, conditions := range q.alternatives {
+		i := slices.IndexFunc(conditions, func(cond condition) bool {
+			return indexedFields[p.kind][cond.field] != "" && cond.operator == "=" && !strings.Contains(cond.value, "*")
+		})
+		if i < 0 {
+			return p.members(c, p.parent)
+		}
+		matches := c.where(p.kind, indexedFields[p.kind][conditions[i].field], conditions[i].value)
+		found = append(found, filter(matches, func(o *object) bool { return !slices.Contains(found, o) })...)
+	}
+	return found
 }
 
 var (

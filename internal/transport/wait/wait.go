@@ -1,5 +1,6 @@
 // Package wait provides the polling loop that all waits use. A wait is limited by its context. It polls often
-// at first and then backs off, so that long work costs few requests.
+// at first and then backs off, so that long work costs few requests. A run that waits for many things saves
+// more with [Paces], which learns when to ask, and [Batch], which asks about many things at once.
 package wait
 
 import (
@@ -55,10 +56,22 @@ func NotYet(format string, args ...any) error {
 	return notYet{fmt.Errorf(format, args...)}
 }
 
+// Check reports whether a wait is over.
+type Check = func(context.Context) (done bool, err error)
+
+// Poller is [Until], or a function like it that polls at other times.
+type Poller func(ctx context.Context, what string, check Check) error
+
 // Until calls check at once and then repeatedly, until it reports done, fails
 // with an error that is not from NotYet, or ctx ends. The text in what
 // completes "waiting for", as in `VM "web" to stop`.
-func Until(ctx context.Context, what string, check func(context.Context) (done bool, err error)) error {
+func Until(ctx context.Context, what string, check Check) error {
+	start := time.Now()
+	return poll(ctx, what, check, func() error { return Sleep(ctx, Pause(time.Since(start))) })
+}
+
+// poll is Until with any pause between the checks.
+func poll(ctx context.Context, what string, check Check, pause func() error) error {
 	start := time.Now()
 	var last error
 	for {
@@ -74,7 +87,7 @@ func Until(ctx context.Context, what string, check func(context.Context) (done b
 		case err != nil && errors.As(err, new(*Error)):
 			return err // an inner wait says more precisely what timed out
 		}
-		if err := Sleep(ctx, Pause(time.Since(start))); err != nil {
+		if err := pause(); err != nil {
 			return &Error{What: what, Waited: time.Since(start), Last: last, Cause: err}
 		}
 	}
@@ -109,7 +122,10 @@ func Pause(waited time.Duration) time.Duration {
 }
 
 // Sleep sleeps for d, or returns the error of ctx if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
+func Sleep(ctx context.Context, d time.Duration) error { return sleepUnless(ctx, d, nil) }
+
+// sleepUnless is Sleep, but also returns as soon as wake is closed.
+func sleepUnless(ctx context.Context, d time.Duration, wake <-chan struct{}) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -118,6 +134,8 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	defer timer.Stop()
 	select {
 	case <-timer.C:
+		return nil
+	case <-wake:
 		return nil
 	case <-expired:
 		return context.DeadlineExceeded
