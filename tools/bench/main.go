@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,7 +24,12 @@ type options struct {
 	peers map[string]string
 	// peerLimit is the largest fleet that a peer runs, or 0 for all.
 	peerLimit int
-	plot      string
+	// adoptFrom is the smallest fleet that is adopted instead of applied.
+	adoptFrom int
+	// runs holds "fast", "slow" or both, and parallelism the values that the slow run tries.
+	runs        []string
+	parallelism []int
+	plot        string
 }
 
 func main() {
@@ -46,8 +52,8 @@ func benchmark() error {
 	defer stop()
 	var all []fleet
 	for _, engine := range o.engines {
-		for _, size := range o.sizes {
-			fleets, err := o.measure(ctx, engine, size)
+		for _, s := range o.setups(engine) {
+			fleets, err := o.measure(ctx, s)
 			if err != nil {
 				return err
 			}
@@ -66,17 +72,25 @@ func parseOptions() (options, error) {
 	flag.StringVar(&o.tofu, "tofu", "tofu", "the tofu or terraform `program`")
 	flag.StringVar(&o.plot, "plot", "", "write a plot to this SVG `file`")
 	flag.IntVar(&o.peerLimit, "peer-limit", 0, "the largest fleet that a peer runs (default all)")
+	flag.IntVar(&o.adoptFrom, "adopt-from", largestApplied+1,
+		"the smallest fleet that is adopted instead of applied, and only planned")
+	runs := flag.String("runs", "fast,slow", "the runs: fast has 300 ms tasks, and slow has 3 s tasks")
+	parallelism := flag.String("parallelism", "10,100", "tofu's parallelism in the slow run")
 	engines := flag.String("engine", "", "ovirt or proxmox (default both, or those of -peer)")
 	sizes := flag.String("vms", "", "the fleets' sizes (default 20,200,1000)")
 	peers := flag.String("peer", "",
 		"peers' binaries, named terraform-provider-ovirt* or terraform-provider-proxmox*, with commas between")
 	flag.Parse()
-	for _, size := range list(cmp.Or(*sizes, "20,200,1000")) {
-		n, err := strconv.Atoi(size)
-		if err != nil || n < 1 {
-			return o, fmt.Errorf("VMS has %q; give numbers such as 20,200", size)
-		}
-		o.sizes = append(o.sizes, n)
+	var err error
+	if o.sizes, err = numbers("VMS", cmp.Or(*sizes, "20,200,1000")); err != nil {
+		return o, err
+	}
+	if o.parallelism, err = numbers("-parallelism", *parallelism); err != nil {
+		return o, err
+	}
+	o.runs = list(*runs)
+	if slices.ContainsFunc(o.runs, func(run string) bool { return run != "fast" && run != "slow" }) {
+		return o, fmt.Errorf("-runs is %q; use fast, slow or both", *runs)
 	}
 	var ofPeers []string
 	for _, peer := range list(*peers) {
@@ -102,4 +116,16 @@ func parseOptions() (options, error) {
 
 func list(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func numbers(name, text string) ([]int, error) {
+	var all []int
+	for _, word := range list(text) {
+		n, err := strconv.Atoi(word)
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("%s has %q; give numbers such as 20,200", name, word)
+		}
+		all = append(all, n)
+	}
+	return all, nil
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,7 +15,6 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/serve"
-	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/tools/internal/lab"
 )
 
@@ -30,68 +27,85 @@ const (
 	peer = "peer"
 )
 
-// planRuns is how many plans the median is taken of.
+// planRuns is how many plans the median is taken of. A fleet too large to apply is planned once.
 const planRuns = 5
 
-// fleet is one provider's figures for one number of VMs.
+// fleet is one provider's figures for one setup.
 type fleet struct {
-	engine, provider            string
-	size                        int
-	apply, plan, floor, destroy phase
+	setup
+	provider string
+	// firstPlan is the plan straight after the apply, and plan the one after a refresh has been stored.
+	adopt, apply, firstPlan, plan, floor, destroy phase
 }
 
-// phase is what one tofu command took.
+// phase is what one command took.
 type phase struct {
-	wall            time.Duration
+	wall time.Duration
+	// writing is the time from the first write to the last request.
+	writing time.Duration
+	// coreCPU is the time that tofu itself computed.
+	coreCPU         time.Duration
 	requests, bytes int64
 	usage
 }
 
-// measure runs one size of fleet with our provider, and with the peer if there is one.
-func (o options) measure(ctx context.Context, engine string, size int) ([]fleet, error) {
-	fleets := []fleet{{engine: engine, provider: ours, size: size}}
-	if o.peers[engine] != "" && (o.peerLimit == 0 || size <= o.peerLimit) {
-		fleets = append(fleets, fleet{engine: engine, provider: peer, size: size})
+// measure runs one setup with our provider, and with the peer if there is one.
+func (o options) measure(ctx context.Context, s setup) ([]fleet, error) {
+	fleets := []fleet{{setup: s, provider: ours}}
+	if o.peers[s.engine] != "" && (o.peerLimit == 0 || s.size <= o.peerLimit) && !s.adopted {
+		fleets = append(fleets, fleet{setup: s, provider: peer})
+	}
+	flags := []string{
+		"--rtt", s.speed.roundTrip.String(), "--task-time", s.speed.task.String(),
+		"--request-log", "{dir}/requests.jsonl",
+	}
+	if s.adopted {
+		flags = append(flags, "--vms", strconv.Itoa(s.size))
 	}
 	trials := make([]*trial, len(fleets))
 	for i := range fleets {
-		l, err := lab.Start(ctx, o.tofu, engine, "--rtt", "20ms", "--task-time", "300ms", "--request-log",
-			"{dir}/requests.jsonl")
+		l, err := lab.Start(ctx, o.tofu, s.engine, flags...)
 		if err != nil {
 			return nil, err
 		}
 		defer l.Close()
-		trials[i] = &trial{Lab: l, fleet: &fleets[i]}
+		trials[i] = &trial{Lab: l, fleet: &fleets[i], peerBinary: o.peers[s.engine]}
 	}
+	fmt.Fprintln(os.Stderr, s)
 	// The providers take turns, so that a machine whose speed varies is fair to both.
-	steps := slices.Concat(
-		[]step{
-			func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) },
-			(*trial).apply,
-			(*trial).refresh,
-		},
-		slices.Repeat([]step{(*trial).plan}, planRuns),
-		[]step{(*trial).destroy})
-	fmt.Fprintf(os.Stderr, "%s, %d VMs\n", engine, size)
-	for _, run := range steps {
+	for _, run := range stepsOf(s) {
 		for _, t := range trials {
 			if err := run(t, ctx); err != nil {
-				return nil, fmt.Errorf("%s, %d VMs, %s: %w", engine, size, t.fleet.provider, err)
+				return nil, fmt.Errorf("%s, %s: %w", s, t.fleet.provider, err)
 			}
 		}
 	}
-	for _, f := range fleets {
-		fmt.Fprintf(os.Stderr, "  %s: apply %.1f s, plan %.2f s, destroy %.1f s\n", f.provider, f.apply.wall.Seconds(),
-			f.plan.wall.Seconds(), f.destroy.wall.Seconds())
-	}
 	return fleets, nil
+}
+
+func stepsOf(s setup) []step {
+	plans := slices.Repeat([]step{(*trial).plan}, planRuns)
+	switch {
+	case s.adopted && s.size > largestApplied:
+		return []step{(*trial).installMeter, (*trial).adopt, (*trial).plan}
+	case s.adopted:
+		return slices.Concat([]step{(*trial).installMeter, (*trial).adopt}, plans)
+	case s.speed == slow:
+		return []step{(*trial).installMeter, (*trial).configure, (*trial).apply, (*trial).destroy}
+	}
+	return slices.Concat(
+		[]step{(*trial).installMeter, (*trial).configure, (*trial).apply},
+		slices.Repeat([]step{(*trial).firstPlan}, planRuns),
+		[]step{(*trial).refresh}, plans, []step{(*trial).destroy})
 }
 
 // trial is a simulator and a workspace for one fleet.
 type trial struct {
 	*lab.Lab
-	fleet         *fleet
-	plans, floors []phase
+	fleet      *fleet
+	peerBinary string
+
+	firstPlans, plans, floors []phase
 	// requestsSeen counts the lines of the request log that earlier commands wrote.
 	requestsSeen int
 }
@@ -100,6 +114,14 @@ type step func(*trial, context.Context) error
 
 func (t *trial) apply(ctx context.Context) (err error) {
 	t.fleet.apply, err = t.time(ctx, "apply", "-auto-approve")
+	return err
+}
+
+// firstPlan times the plan that follows the apply. A plan stores nothing, so it can be repeated.
+func (t *trial) firstPlan(ctx context.Context) error {
+	run, err := t.time(ctx, "plan", "-detailed-exitcode")
+	t.firstPlans = append(t.firstPlans, run)
+	t.fleet.firstPlan = median(t.firstPlans)
 	return err
 }
 
@@ -136,22 +158,34 @@ func median(runs []phase) phase {
 	return runs[len(runs)/2]
 }
 
-func (t *trial) prepare(ctx context.Context, peerBinary string) error {
-	f := t.fleet
+// installMeter makes tofu start this program in the provider's place.
+func (t *trial) installMeter(context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	name, source := "terraform-provider-"+f.engine, serve.Namespace+"/"+f.engine
-	t.Env[meterLog], t.Env["TF_VAR_vms"] = filepath.Join(t.Dir, "usage.jsonl"), strconv.Itoa(f.size)
-	err = errors.Join(os.Symlink(self, filepath.Join(t.Dir, name)), t.Require(f.engine, source),
-		t.Write("cli.tfrc", fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", source, t.Dir)))
-	binary, manifest := filepath.Join("bin", name), f.engine
+	t.Env[meterLog] = filepath.Join(t.Dir, "usage.jsonl")
+	const settings = "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n"
+	return errors.Join(
+		os.Symlink(self, filepath.Join(t.Dir, filepath.Base(t.ourBinary()))),
+		t.Write("cli.tfrc", fmt.Sprintf(settings, t.source(), t.Dir)))
+}
+
+func (t *trial) source() string { return serve.Namespace + "/" + t.fleet.engine }
+
+func (t *trial) ourBinary() string { return filepath.Join("bin", "terraform-provider-"+t.fleet.engine) }
+
+// configure writes the fleet's manifest.
+func (t *trial) configure(ctx context.Context) error {
+	f := t.fleet
+	t.Env["TF_VAR_vms"] = strconv.Itoa(f.size)
+	err := t.Require(f.engine, t.source())
+	binary, manifest := t.ourBinary(), f.engine
 	if err == nil && f.engine == "ovirt" {
 		err = t.lookUpIDs(ctx, binary)
 	}
 	if f.provider == peer {
-		binary = peerBinary
+		binary = t.peerBinary
 		if f.engine == "ovirt" {
 			manifest = "ovirt-peer"
 		}
@@ -183,44 +217,4 @@ func (t *trial) lookUpIDs(ctx context.Context, binary string) error {
 	value, err := json.Marshal(engine)
 	t.Env["TF_VAR_engine"] = string(value)
 	return errors.Join(err, os.Remove(filepath.Join(t.Dir, "terraform.tfstate")))
-}
-
-func (t *trial) time(ctx context.Context, args ...string) (phase, error) {
-	start := time.Now()
-	output, err := t.Tofu(ctx, append(args, "-no-color")...).CombinedOutput()
-	p := phase{wall: time.Since(start)}
-	if err != nil {
-		const shown = 3000
-		return p, fmt.Errorf("tofu %s: %w\n%s", args[0], err, output[max(0, len(output)-shown):])
-	}
-	requests, err := readLines[server.Request](filepath.Join(t.Dir, "requests.jsonl"))
-	if err != nil {
-		return p, err
-	}
-	for _, request := range requests[t.requestsSeen:] {
-		p.requests, p.bytes = p.requests+1, p.bytes+request.RequestBytes+request.ResponseBytes
-	}
-	t.requestsSeen = len(requests)
-	processes, err := readLines[usage](t.Env[meterLog])
-	for _, process := range processes {
-		p.CPU, p.PeakBytes = p.CPU+process.CPU, max(p.PeakBytes, process.PeakBytes)
-	}
-	return p, errors.Join(err, os.RemoveAll(t.Env[meterLog]))
-}
-
-// readLines reads a file of JSON lines, which may not exist yet.
-func readLines[T any](path string) ([]T, error) {
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var items []T
-	for line := range bytes.Lines(data) {
-		var item T
-		if err := json.Unmarshal(line, &item); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		items = append(items, item)
-	}
-	return items, nil
 }

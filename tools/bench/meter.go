@@ -46,9 +46,11 @@ func meter() error {
 		return err
 	}
 	defer log.Close()
-	return json.NewEncoder(log).Encode(usage{
-		cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakBytes(cmd.ProcessState),
-	})
+	return json.NewEncoder(log).Encode(usageOf(cmd.ProcessState))
+}
+
+func usageOf(process *os.ProcessState) usage {
+	return usage{process.UserTime() + process.SystemTime(), peakBytes(process)}
 }
 
 func serveFloor() error {

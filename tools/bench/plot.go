@@ -29,7 +29,7 @@ func plot(engines []string, fleets []fleet) string {
 	for row, engine := range engines {
 		var own []fleet
 		for _, f := range fleets {
-			if f.engine == engine {
+			if f.engine == engine && f.speed == fast && !f.adopted {
 				own = append(own, f)
 			}
 		}

@@ -52,13 +52,17 @@ func (c *Client) Do(ctx context.Context, call api.Call) (wire.Object, error) {
 // List makes a call that returns a collection, and returns the items.
 func (c *Client) List(ctx context.Context, call api.Call) ([]wire.Object, error) {
 	response, err := c.Do(ctx, call)
+	return itemsOf(response), err
+}
+
+func itemsOf(response wire.Object) []wire.Object {
 	// Apart from the links, the response has one list, which is named after the type of the items.
 	for name := range response {
 		if items := response.Objects(name); items != nil && name != "link" {
-			return items, nil
+			return items
 		}
 	}
-	return nil, err
+	return nil
 }
 
 // Post makes a call that must not take effect twice. If the response is lost, Post returns what

@@ -72,9 +72,17 @@ func LookupInList[T any](c *Client, list api.ListRequest[T], matches func(T) boo
 // Lookup reads an object that plans refer to, such as a cluster, and caches it for the rest of the
 // run. Errors are not cached. The caller must not modify the result.
 func Lookup[T any](ctx context.Context, c *Client, request api.Request[T]) (T, error) {
-	key := request.Path + " " + strings.Join(request.Args, "/") + "?" + request.Query.Encode()
-	document, err := c.lookups.Get(ctx, key, func(ctx context.Context) (wire.Object, error) {
-		return c.Do(ctx, request.Call)
-	})
+	document, err := c.lookUp(ctx, request.Call)
 	return rest.Decode[T](document), err
+}
+
+// LookupList is [Lookup] for a collection that does not change, such as a template's disks.
+func LookupList[T any](ctx context.Context, c *Client, list api.ListRequest[T]) ([]T, error) {
+	document, err := c.lookUp(ctx, list.Call)
+	return rest.DecodeAll[T](itemsOf(document)), err
+}
+
+func (c *Client) lookUp(ctx context.Context, call api.Call) (wire.Object, error) {
+	key := call.Path + " " + strings.Join(call.Args, "/") + "?" + call.Query.Encode()
+	return c.lookups.Get(ctx, key, c.LookupByRead(call))
 }

@@ -86,10 +86,15 @@ func (l *Lab) Write(name, content string) error {
 	return os.WriteFile(filepath.Join(l.Dir, name), []byte(content), 0o600)
 }
 
-// Tofu prepares a command. It never sees the user's own engine variables, so
-// it can reach nothing but the simulator.
+// Tofu prepares a tofu command.
 func (l *Lab) Tofu(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, l.tofu, args...)
+	return l.Command(ctx, l.tofu, args...)
+}
+
+// Command prepares a command in the folder. It never sees the user's own engine variables, so
+// it can reach nothing but the simulator.
+func (l *Lab) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = l.Dir
 	for _, variable := range os.Environ() {
 		if prefix, _, _ := strings.Cut(variable, "_"); prefix != "OVIRT" && prefix != "PROXMOX" && prefix != "PM" {
