@@ -13,6 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -105,7 +106,7 @@ func (m *Machine) deleteBuilder(ctx context.Context) error {
 		return err
 	}
 	for _, d := range b.Disks {
-		if err := m.awaitDeletion(ctx, d); err != nil {
+		if err := m.awaitDeletion(ctx, wait.Until, d); err != nil {
 			return err
 		}
 	}

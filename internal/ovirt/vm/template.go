@@ -34,7 +34,7 @@ func templateDisks(ctx context.Context, client *engine.Client, template string) 
 		return in, nil
 	}
 	params := api.ListTemplateDiskAttachmentsParams{Follow: new("disk")}
-	attachments, err := engine.List(ctx, client, api.ListTemplateDiskAttachments(template, params))
+	attachments, err := engine.LookupList(ctx, client, api.ListTemplateDiskAttachments(template, params))
 	for _, attachment := range attachments {
 		d := Disk{ID: attachment.GetID()}
 		d.readAttachment(attachment)
