@@ -13,10 +13,10 @@
         cert_path: cert
         cert_key_path: certkey
         comment: {codec: trim}
-        secure: {deprecated: Use mode instead.}
+        secure: {inherit: true, absent: "0", deprecated: Use mode instead.} # generated configuration omits it
         ssl_version: sslversion
         sync_defaults_options: {wire: sync-defaults-options, codec: sorted}
         case_sensitive: case-sensitive
       required: [server1, base_dn]
       include: [server2, port, mode, bind_dn, filter, user_classes, sync_attributes, group_dn, group_filter, group_classes, group_name_attr]
-      defaults: {user_attr: uid, secure: false, verify: false, default: false, case_sensitive: true}
+      defaults: {user_attr: uid, verify: false, default: false, case_sensitive: true}

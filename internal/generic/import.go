@@ -53,6 +53,7 @@ func (r *plainResource[E]) ImportState(
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot import %s %q", r.Name, req.ID), err.Error())
 		return
 	}
+	t.ID.setID(values)
 	r.readForImport(ctx, values)
 	t.SetState(&resp.State, values)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedPrivateState))...)

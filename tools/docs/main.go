@@ -45,5 +45,8 @@ func write(ctx context.Context, p providers.Provider) error {
 	if err != nil {
 		return fmt.Errorf("tfplugindocs: %w\n%s", err, output)
 	}
-	return arrangePages(manual, p.Name)
+	if err := arrangePages(manual, p.Name); err != nil {
+		return err
+	}
+	return addIdentities(manual, p)
 }

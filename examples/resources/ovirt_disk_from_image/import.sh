@@ -1,2 +1,2 @@
-# The disk's id
+# The disk's id or alias
 tofu import ovirt_disk_from_image.appliance 3f1c2a9e-5b7d-4c11-9a60-2d8e4b7f0c15

@@ -1,2 +1,2 @@
-# The instance type's id
+# The instance type's id or name
 tofu import ovirt_instance_type.build 3f1c2a9e-5b7d-4c11-9a60-2d8e4b7f0c15

@@ -1,2 +1,2 @@
-# The tag's id
+# The tag's id or name
 tofu import ovirt_tag.production 3f1c2a9e-5b7d-4c11-9a60-2d8e4b7f0c15

@@ -1,2 +1,2 @@
-# The VM's id
+# The VM's id or name
 tofu import ovirt_vm_start.web 3f1c2a9e-5b7d-4c11-9a60-2d8e4b7f0c15

@@ -1,2 +1,2 @@
-# The vNIC profile's id
+# The vNIC profile's id or name
 tofu import ovirt_vnic_profile.filtered 3f1c2a9e-5b7d-4c11-9a60-2d8e4b7f0c15

@@ -41,6 +41,7 @@ func finders() map[*generic.Definition]finder {
 	return map[*generic.Definition]finder{
 		schemas.VMResource:        guestFinder(engine.QEMU),
 		schemas.ContainerResource: guestFinder(engine.LXC),
+		schemas.SnapshotResource:  {List: listSnapshots, Locate: locateGuest, BuiltIn: isTakenBeforeRestart},
 
 		schemas.FirewallAliasResource: {List: listInFirewalls("aliases"), Locate: locateGuest},
 		schemas.FirewallIpsetResource: {List: listInFirewalls("ipset"), Locate: locateGuest},

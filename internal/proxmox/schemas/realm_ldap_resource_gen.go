@@ -57,7 +57,7 @@ func describeRealmLdapResource() *generic.Type {
 			{Name: "mode", Type: tftypes.String, Mode: attr.Clears, Wire: "mode"},
 			{Name: "port", Type: tftypes.Number, Mode: attr.Clears, Wire: "port", Kind: attr.Integer},
 			{Name: "realm", Type: tftypes.String, Mode: attr.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
-			{Name: "secure", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "secure", Kind: attr.Boolean},
+			{Name: "secure", Type: tftypes.Bool, Absent: "0", Wire: "secure", Kind: attr.Boolean},
 			{Name: "server1", Type: tftypes.String, Mode: attr.Required, Wire: "server1"},
 			{Name: "server2", Type: tftypes.String, Mode: attr.Clears, Wire: "server2"},
 			{Name: "ssl_version", Type: tftypes.String, Mode: attr.Clears, Wire: "sslversion"},
@@ -177,7 +177,7 @@ func schemaOfRealmLdapResource(ctx context.Context) schema.Schema {
 			"secure": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether to use LDAPS. Defaults to `false`.",
+				MarkdownDescription: "Whether to use LDAPS.",
 				DeprecationMessage:  "Use mode instead.",
 			},
 			"server1": schema.StringAttribute{
