@@ -124,7 +124,7 @@ func (p point) String() string { return fmt.Sprintf("%d-%s%s", p.writesBefore, p
 
 var (
 	apiRoot = regexp.MustCompile(`^/(ovirt-engine/api|api2/json(/nodes/pve)?)`)
-	anyID   = regexp.MustCompile(`UPID:[^/]+|[0-9a-f-]{36}|\b\d{3,}\b`)
+	anyID   = regexp.MustCompile(`UPID:[^/]+|cidata-[0-9a-f-]+|[0-9a-f-]{36}|\b\d{3,}\b`)
 )
 
 // watchPoints calls visit with each request's point, and injects the fault that visit returns, if any.
