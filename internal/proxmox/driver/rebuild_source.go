@@ -86,7 +86,7 @@ func (m *Machine) copyThroughHelper(ctx context.Context, edit *Edit, boot BootDi
 	if err := helper.Clone(ctx, stripHelper); err != nil {
 		return fmt.Errorf("could not clone its source to the temporary VM %d: %w", id, err)
 	}
-	if err := stripHelper(ctx, helper); err != nil {
+	if err := disarmHelper(ctx, helper); err != nil {
 		return err
 	}
 	return m.takeBootDisk(ctx, helper, edit, boot)
@@ -102,30 +102,32 @@ func (m *Machine) helperOf(note DiskNote) *Machine {
 	}
 }
 
-// stripHelper takes from a helper what would keep it from being moved or deleted, or would start it with its node.
+// disarmHelper takes from a helper what would keep it from being deleted, or would start it with its node.
+func disarmHelper(ctx context.Context, helper *Machine) error {
+	return helper.dropKeys(ctx, func(_ *Guest, key string) bool { return key == "protection" || key == "onboot" })
+}
+
+// stripHelper leaves a helper only its boot disk, because its other drives could keep it from migrating.
 func stripHelper(ctx context.Context, helper *Machine) error {
-	unwanted := []func(g *Guest, key string) bool{
-		func(_ *Guest, key string) bool { return key == "protection" || key == "onboot" || key == "tags" },
-		func(g *Guest, key string) bool {
-			isDrive := g.Text(key, "media") == "cdrom" || StorageOf(g.volumeIn(key)) != ""
-			return isDrive && key != g.layout.BootSlot(g)
-		},
+	if err := disarmHelper(ctx, helper); err != nil {
+		return err
 	}
-	for _, isUnwanted := range unwanted {
-		err := helper.Ensure(ctx, helper.Timeouts.Write, func(current *Guest) (*api.Call, error) {
-			keys := current.Keys(isUnwanted)
-			if len(keys) == 0 {
-				return nil, nil
-			}
-			// Force deletes the volumes that the helper owns, all of which the clone has just made.
-			params := wire.Object{"delete": strings.Join(keys, ","), "force": true}
-			return current.withDigest(api.PostNodeQemuConfig(helper.Node, helper.ID).With(params).Call), nil
-		})
-		if err != nil {
-			return err
+	return helper.dropKeys(ctx, func(g *Guest, key string) bool {
+		isDrive := g.Text(key, "media") == "cdrom" || StorageOf(g.volumeIn(key)) != ""
+		return isDrive && key != g.layout.BootSlot(g)
+	})
+}
+
+// dropKeys removes keys from a helper, and deletes the volumes that its clone made for them.
+func (m *Machine) dropKeys(ctx context.Context, isUnwanted func(g *Guest, key string) bool) error {
+	return m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
+		keys := current.Keys(isUnwanted)
+		if len(keys) == 0 {
+			return nil, nil
 		}
-	}
-	return nil
+		params := wire.Object{"delete": strings.Join(keys, ","), "force": true}
+		return current.withDigest(api.PostNodeQemuConfig(m.Node, m.ID).With(params).Call), nil
+	})
 }
 
 // takeBootDisk reassigns the helper's boot disk to the slot of an edit.
@@ -215,8 +217,8 @@ func (m *Machine) destroyHelperOf(ctx context.Context, current *Guest) error {
 	helper := m.helperOf(note)
 	isOurs := func(g *Guest) bool { return g.Settings["name"] == helper.Name }
 	found, err := helper.awaitUnlocked(ctx)
-	if err == nil && isOurs(found) && found.Is("protection") {
-		err = helper.Write(ctx, &Edit{Key: "protection", Remove: true})
+	if err == nil && isOurs(found) {
+		err = disarmHelper(ctx, helper)
 	}
 	if err == nil {
 		err = helper.Ensure(ctx, m.Timeouts.Write, func(now *Guest) (*api.Call, error) {

@@ -93,6 +93,9 @@ func TestARebuildTakesTheBootDiskOfAnyTemplate(t *testing.T) {
 	if r.dataIn("scsi5") != "data" {
 		t.Error("the data disk has lost its data")
 	}
+
+	r.SetConfig(subjectID, wire.Object{"scsi0": r.CreateVolume(200, "vm-200-disk-0", "3G")})
+	r.Edit("9000", "9001").TryPlan().ExpectError("rebuild", "not its own")
 }
 
 func TestARebuildFollowsAnImageThatIsReplacedInTheSameApply(t *testing.T) {

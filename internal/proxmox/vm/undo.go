@@ -39,7 +39,11 @@ func (vmType) CompleteUndo(ctx context.Context, m *driver.Machine, undo *driver.
 			if isNew {
 				ctx = effect.AllowOwn(ctx, string(image))
 			}
-			return releaseISOs(ctx, m, []volume{image})
+			// An earlier attempt may have left one too.
+			images := slices.DeleteFunc(knownISOs(undo.Changes.Current, m.PrivateState), func(other volume) bool {
+				return other == image || effect.Check(ctx, effect.Delete, string(other)) != nil
+			})
+			return releaseISOs(ctx, m, append(images, image))
 		},
 	})
 }
