@@ -53,7 +53,7 @@ func (m *Machine) Steps(ctx context.Context) (guest.Steps[*Machine], error) {
 	if changed := cs.changedSlots(m.observed); len(changed) > 0 {
 		return nil, guest.ChangedSincePlan(joinNames(changed))
 	}
-	if m.power == Hibernated && len(cs.Edits()) > 0 && !m.Values.Bool("started") {
+	if m.power == Hibernated && (len(cs.Edits()) > 0 || cs.Migrates()) && !m.Values.Bool("started") {
 		return nil, errHibernated
 	}
 	if cs.needsNode() {

@@ -63,7 +63,11 @@ func (m *Machine) warnOfSameName(ctx context.Context) {
 		return
 	}
 	var namesakes []engine.Guest
-	for _, node := range slices.Compact(slices.Sorted(slices.Values(append(m.Values.Strings(nodeSetAttribute), m.Node)))) {
+	nodes := []string{m.Node}
+	if HasNodeSet(m.Values) {
+		nodes = m.Values.Strings(nodeSetAttribute)
+	}
+	for _, node := range nodes {
 		found, _ := m.Client.GuestsNamed(ctx, m.layout.Kind, node, name) // The create reports what is wrong.
 		namesakes = append(namesakes, found...)
 	}

@@ -146,3 +146,29 @@ func TestEvacuationRestartsOnlyWhatCannotMoveLive(t *testing.T) {
 		}
 	}
 }
+
+func TestAContainerIsPlacedAndLeavesItsNode(t *testing.T) {
+	r := newRig(t, "lxc")
+	// Only the first node has the template, and the login may not see the nodes' memory.
+	const local = "local:vztmpl/debian.tar.zst"
+	r.Must(r.Sim.PutFile("pve", local, []byte("files")))
+	token, err := r.Sim.AddUser("dana@pve", "", strings.Fields(`Datastore.AllocateSpace Datastore.Audit VM.Allocate
+		VM.Audit VM.Config.CPU VM.Config.Disk VM.Config.Memory VM.Config.Options VM.Migrate VM.PowerMgmt`)...)
+	r.Must(err)
+	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": token})
+	r.Use(container("test", "vm_id = 100", `restart = "never"`, bothNodes, fromArchive)).Edit(rootArchive, local)
+	r.Apply().ExpectWarning("Sys.Audit")
+	r.ExpectNode(100, "pve")
+
+	r.Edit(bothNodes, secondNode).Apply().ExpectWarning("cannot change node_names")
+	r.ExpectAttrs(r.Subject, map[string]string{"node_name": "pve"})
+	r.Edit(`restart = "never"`, "").Update().ExpectWarning("will restart to change node_names")
+	r.ExpectNode(100, "pve2")
+	r.ExpectRestarts(100, 1)
+
+	// A move by hand that cannot be undone must not block a destroy.
+	r.Must(r.Sim.MoveGuest(100, "pve"))
+	r.Sim.SetNodeDown("pve2", true)
+	r.Destroy()
+	r.ExpectCounts(0, 0)
+}

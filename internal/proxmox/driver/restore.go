@@ -194,6 +194,9 @@ func (m *Machine) restoreParams(saved *Guest) api.PostNodeGuestParams {
 		params.Archive = new(backup)
 		params.Name = optional(name)
 	}
+	if saved.Is("protection") && m.Values.Known("protection") {
+		params.Protection = new(false) // A declared value is set last.
+	}
 	params.Storage = optional(storage)
 	params.Pool = optional(m.Values.String("pool_id"))
 	return params

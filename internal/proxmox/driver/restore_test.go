@@ -22,13 +22,17 @@ func TestARestoredVMIsACopyOfItsOwn(t *testing.T) {
 		`restart_group = "db"`, `tags = ["db"]`, "cpu { cores = 3 }", "network_device {}", bootDisk, attachedDisk, userData)
 	r.Use(source).Apply()
 	r.write(100, "scsi1", "monday")
+	tags := r.Sim.MustGuest(100).Config["tags"]
+	r.SetConfig(100, wire.Object{"protection": true, "tags": tags + ";virtform-disk-boot-0123456789-0123456789-abcdef"})
 	monday := r.backUp(100)
+	r.SetConfig(100, wire.Object{"protection": false, "tags": tags})
 	r.write(100, "scsi1", "tuesday")
 	tuesday := r.backUp(100)
 	before, volumes := r.Sim.MustGuest(100), r.GuestVolumes()
 
 	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Body: "archive", Fault: server.LoseResponse()})
-	r.Use(source + vm("test", "vm_id = 101", bothNodes, `name = "staging"`, restoreFrom(monday), userData))
+	r.Use(source + vm("test", "vm_id = 101", bothNodes, `name = "staging"`, "protection = false",
+		restoreFrom(monday), userData))
 	r.ApplyAndConverge()
 	r.ExpectConfig(101, map[string]string{
 		"name": "staging", "cores": "3", "description": "100% live: yes", "tags": "db",
@@ -41,7 +45,7 @@ func TestARestoredVMIsACopyOfItsOwn(t *testing.T) {
 
 	r.Edit(bothNodes, bothNodes+"\n"+diskIn("scsi2")).Apply()
 	r.Edit(monday, tuesday).TryPlan().ExpectError("would delete its data", "scsi2")
-	r.Edit(`interface = "scsi2"`, "interface = \"scsi2\"\ndelete_on_remove = true").Apply().ExpectOnly(r.Subject, "replace")
+	r.Edit(diskIn("scsi2"), diskIn("scsi2", "delete_on_remove = true")).Apply().ExpectOnly(r.Subject, "replace")
 	r.expectData(101, map[string]string{"scsi1": "tuesday"})
 
 	for body, words := range map[string][]string{

@@ -1,8 +1,9 @@
 container:
   .: >-
     A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any
-    restart. If you create the container without `clone` or `restore`, the provider enforces the defaults below as if you had
-    written them, both at the top level and inside each block that you write. A cloned, restored or imported container keeps
+    restart. If you create the container without `clone` or `restore`, the provider enforces the defaults below as if
+    you had written them, both at the top level and inside each block that you write. A cloned, restored or imported
+    container keeps
     its current value for every attribute that you omit.
   id: The container's id, as text.
   node_name: >-
