@@ -68,7 +68,7 @@ type step struct {
 	imports *importCheck
 }
 
-// request is a call of the engine's API. In its arguments, and in the regular
+// request is a call of the engine's API. In its arguments and body, and in the regular
 // expressions, "${name}" stands for a variable and "${address:attribute}" for a value in state.
 type request struct {
 	// operation is a method and a path template, whose parameters args fill in order.
@@ -304,6 +304,12 @@ func (ex *execution) resolve(r request) request {
 	r.args = slices.Clone(r.args)
 	for i, arg := range r.args {
 		r.args[i] = reference.ReplaceAllStringFunc(arg, ex.lookUp)
+	}
+	r.body = maps.Clone(r.body)
+	for name, value := range r.body {
+		if text, isText := value.(string); isText {
+			r.body[name] = reference.ReplaceAllStringFunc(text, ex.lookUp)
+		}
 	}
 	return r
 }

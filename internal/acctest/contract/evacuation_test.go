@@ -2,6 +2,7 @@ package contract
 
 import (
 	"hash/crc32"
+	"os"
 	"strings"
 	"testing"
 
@@ -62,7 +63,11 @@ func TestSweepOfEvacuation(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-			for _, s := range chooseTrials(pointsOf(newRig(t, kind), evacuate), stream) {
+			trials := chooseTrials(pointsOf(newRig(t, kind), evacuate), stream)
+			if os.Getenv("VIRTFORM_SWEEP") == "" {
+				trials = trials[:1] // Each trial is costly.
+			}
+			for _, s := range trials {
 				t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
 					t.Parallel()
 					s.run(newRig(t, kind), evacuate, false)

@@ -56,7 +56,7 @@ func checkCDROMs(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
 	for _, block := range cs.Values.Objects("cdrom") {
 		slot, file := block.String("interface"), block.String("file_id")
 		if file != cdromAt(cs.Prior, slot).String("file_id") && cs.Values.Bool("started") {
-			m.CheckFile(ctx, cs, driver.Label("cdrom", slot)+".file_id", file, file != string(volumeIn(cs.Applied(), slot)))
+			m.CheckFile(ctx, cs, "cdrom.file_id", file, file != string(volumeIn(cs.Applied(), slot)))
 		}
 	}
 }
