@@ -84,7 +84,9 @@ resource "ovirt_vm" "test" {
   power_state      = "running"
   shutdown_timeout = var.shutdown_timeout
   force_stop       = true
-  disks            = { root = { bootable = true, size = "1GiB", storage_domain_id = data.ovirt_storage_domain.test.id } }
+  disks = {
+    root = { bootable = true, size = "1GiB", storage_domain_id = data.ovirt_storage_domain.test.id }
+  }
 }`,
 		}, {
 			name:   "take a snapshot",

@@ -61,7 +61,8 @@ func TestSnapshotsAndRestores(t *testing.T) {
 		}
 		r.WriteFile("snapshot.tf", r.Block(`resource "`+r.Provider.Name+`_snapshot"`))
 		r.Apply()
-		if vm := r.expectRunning("db", 2); vm.Cores != "4" || vm.BootDisk != before.BootDisk || vm.DataDisk != before.DataDisk {
+		vm := r.expectRunning("db", 2)
+		if vm.Cores != "4" || vm.BootDisk != before.BootDisk || vm.DataDisk != before.DataDisk {
 			t.Errorf("the VM went from %+v to %+v", before, vm)
 		}
 		r.expectEvents(server.Created, "snapshot", 2)

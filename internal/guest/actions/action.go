@@ -70,7 +70,7 @@ type Definition[G Guest] struct {
 	Validate func(arguments tfvalue.Object, diags *diag.Diagnostics)
 	// Plan warns of what the action will do, and returns an error if it would be refused. It may be nil.
 	Plan func(ctx context.Context, call *Call[G]) error
-	// Risk completes "It may", for a plan that cannot look at the guest. It returns "" if the known arguments
+	// Risk completes "the action may", for a plan that cannot look at the guest. It returns "" if the known arguments
 	// rule out any harm, and is needed together with Plan.
 	Risk func(arguments tfvalue.Object) string
 	Run  func(ctx context.Context, call *Call[G]) error

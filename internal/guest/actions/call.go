@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
@@ -52,7 +53,7 @@ type Call[G Guest] struct {
 
 // Report shows progress, in a sentence that starts with the guest's name.
 func (c *Call[G]) Report(format string, args ...any) {
-	c.progress(c.Guest.Label() + " " + fmt.Sprintf(format, args...))
+	c.progress(strings.TrimSpace(c.Guest.Label() + " " + fmt.Sprintf(format, args...)))
 }
 
 // Warn adds a warning whose summary starts with the guest's name.

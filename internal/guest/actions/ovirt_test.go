@@ -96,3 +96,16 @@ func TestOVirtRollbackFinishesAPreview(t *testing.T) {
 	m.run("rollback", arguments{"snapshot_id": snapshot, "delete_later_disks": true}).succeeds().
 		did("detached disk", revertedGuest, revertedDisk, "deleted disk")
 }
+
+func TestOVirtActionsWorkWithoutAnAdministrator(t *testing.T) {
+	m := newManager(t)
+	m.provider.Env = m.AddUser("operator2")
+	m.run("power", arguments{"operation": "restart"}).fails("sees no VM")
+	m.Send(http.MethodPost, "/vms/"+m.id+"/permissions", wire.Object{
+		"role": wire.Object{"name": "UserVmManager"},
+		"user": wire.Object{"id": m.List("/users?search=usrname%3Doperator2*")[0].String("id")},
+	})
+	m.run("snapshot", arguments{"description": "good"}).succeeds().did(tookSnapshot)
+	m.run("rollback", arguments{"snapshot_description": "good"}).succeeds().
+		did(stopped, revertedGuest, revertedDisk, started)
+}

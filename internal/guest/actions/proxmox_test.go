@@ -96,7 +96,8 @@ func TestProxmoxContainerSnapshotsAndBackups(t *testing.T) {
 	config := arguments{"datastore_id": "local", "notes": "two\nlines of {{vmid}}"}
 	p.loseResponse("/vzdump")
 	p.run("backup", config).succeeds("local:backup/vzdump-lxc-300-").did("created disk")
-	if notes := p.Sim.List("/nodes/pve/storage/local/content?content=backup")[0].String("notes"); notes != "two\nlines of 300" {
+	notes := p.Sim.List("/nodes/pve/storage/local/content?content=backup")[0].String("notes")
+	if notes != "two\nlines of 300" {
 		t.Errorf("the backup has the notes %q", notes)
 	}
 	config["mode"] = "stop"
@@ -106,4 +107,15 @@ func TestProxmoxContainerSnapshotsAndBackups(t *testing.T) {
 	config["prune"] = true
 	p.run("backup", config).succeeds().did("created disk", "deleted disk")
 	p.run("backup", arguments{"datastore_id": "local-lvm"}).fails("wrong content type").did()
+}
+
+func TestProxmoxActionsNeedOnlyTheirOwnPrivileges(t *testing.T) {
+	p := newPVE(t, "qemu", wire.Object{"scsi0": "local-lvm:1"})
+	token, err := p.Sim.AddUser("operator@pve", "a password", "VM.Audit", "VM.PowerMgmt", "VM.Snapshot")
+	p.Must(err)
+	p.provider.Env["PROXMOX_VE_API_TOKEN"] = token
+	p.run("snapshot", arguments{"name": "good"}).succeeds().did(tookSnapshot)
+	p.loseResponse("/rollback")
+	p.run("rollback", arguments{"snapshot_name": "good"}).succeeds().did(stopped, revertedDisk, revertedGuest, started)
+	p.run("backup", arguments{"datastore_id": "local"}).fails("Datastore.AllocateSpace").did()
 }

@@ -156,7 +156,7 @@ func (c *Call[G]) rollBackStopped(ctx context.Context) error {
 	if err := c.Step(ctx, plan.Run); err != nil {
 		return fmt.Errorf("could not roll it back to snapshot %s: %w", plan.Snapshot, err)
 	}
-	c.Report("was rolled back to snapshot %s. %s", plan.Snapshot, strings.Join(plan.Notes, " "))
+	c.Report("was rolled back. %s", strings.Join(plan.Notes, " "))
 	// The snapshot has the marks of its own time, such as that of a restart which has long ended.
 	if err := c.Step(ctx, func(ctx context.Context) error { return c.Guest.SetMarks(ctx, marks) }); err != nil {
 		c.Warn(ctx, "may be missing from its restart_group until the next apply", err.Error())

@@ -55,6 +55,7 @@ func (c *Client) preview(ctx context.Context, vmID, snapshotID string, memory bo
 	if _, err := Post(ctx, c, api.PreviewSnapshotVm(vmID, body), began); err != nil {
 		return fmt.Errorf("could not preview the snapshot: %w", err)
 	}
+	c.jobFailed(ctx) // This only waits, since the snapshots show the outcome to every login.
 	snapshots, err := c.settledSnapshots(ctx, vmID)
 	isShown := func(snapshot *api.Snapshot) bool { return InPreview(snapshot) && snapshot.GetID() == snapshotID }
 	if err == nil && !slices.ContainsFunc(snapshots, isShown) {
@@ -76,9 +77,10 @@ func (c *Client) endPreview(ctx context.Context, vmID string, request api.Reques
 	if _, err := Post(ctx, c, request, began); err != nil {
 		return fmt.Errorf("could not %s: %w", what, err)
 	}
-	snapshots, err := c.settledSnapshots(ctx, vmID)
 	// The engine logs a commit as complete even if its storage work fails, so only the job tells.
-	if err == nil && (slices.ContainsFunc(snapshots, InPreview) || c.jobFailed(ctx)) {
+	failed := c.jobFailed(ctx)
+	snapshots, err := c.settledSnapshots(ctx, vmID)
+	if err == nil && (failed || slices.ContainsFunc(snapshots, InPreview)) {
 		return c.JobError(ctx, "the engine failed to %s; check the VM's disks", what)
 	}
 	return err
@@ -93,18 +95,27 @@ func (c *Client) settledSnapshots(ctx context.Context, vmID string) (snapshots [
 		}
 		attachments, err := c.ListAttachments(ctx, vmID)
 		isLocked := func(attachment *api.DiskAttachment) bool { return attachment.GetDisk().GetStatus() == statusLocked }
-		if err != nil || slices.ContainsFunc(attachments, isLocked) || c.JobRunning(ctx) {
+		if err != nil || slices.ContainsFunc(attachments, isLocked) {
 			return false, err
 		}
 		snapshots, err = List(ctx, c, api.ListVmSnapshots(vmID))
-		return !slices.ContainsFunc(snapshots, func(s *api.Snapshot) bool { return s.GetSnapshotStatus() == statusLocked }), err
+		isBusy := func(snapshot *api.Snapshot) bool { return snapshot.GetSnapshotStatus() == statusLocked }
+		return !slices.ContainsFunc(snapshots, isBusy), err
 	})
 	return snapshots, err
 }
 
-// jobFailed reports whether the last write's job has failed. A login that may not list jobs cannot tell.
+// jobFailed waits for the last write's job, and reports whether it has failed. A login that may not list jobs
+// cannot tell.
 func (c *Client) jobFailed(ctx context.Context) bool {
 	id, _ := lastWrite(ctx)
-	jobs, _ := List(ctx, c, api.ListJobs(api.ListJobsParams{Search: new(searchTerm("correlation_id", id))}))
-	return slices.ContainsFunc(jobs, func(job *api.Job) bool { return job.GetStatus() == api.JobStatusFailed })
+	var jobs []*api.Job
+	has := func(status api.JobStatus) bool {
+		return slices.ContainsFunc(jobs, func(job *api.Job) bool { return job.GetStatus() == status })
+	}
+	_ = wait.Until(ctx, "the job to end", func(ctx context.Context) (done bool, err error) {
+		jobs, err = List(ctx, c, api.ListJobs(api.ListJobsParams{Search: new(searchTerm("correlation_id", id))}))
+		return !has(api.JobStatusStarted), err
+	})
+	return has(api.JobStatusFailed)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
@@ -40,7 +41,7 @@ func openForAction(ctx context.Context, client *engine.Client, arguments tfvalue
 		return actionTarget{}, err
 	}
 	values["shutdown_timeout"] = arguments["shutdown_timeout"]
-	m, err := driver{}.Open(client, guest.Input{Prior: values, Private: private})
+	m, err := driver{}.Open(client, guest.Input{Prior: values, Private: private, Diagnostics: new(diag.Diagnostics)})
 	if err == nil {
 		err = m.reload(ctx)
 	}
@@ -48,6 +49,13 @@ func openForAction(ctx context.Context, client *engine.Client, arguments tfvalue
 }
 
 func (t actionTarget) Label() string { return vmLabel(t.observed.current.String("name")) }
+
+// Start uses the initialization that the engine has stored, in case this is the first boot after a rebuild.
+func (t actionTarget) Start(ctx context.Context) error {
+	t.initialization = t.observed.current.Object(initializationField)
+	defer func() { t.initialization = nil }()
+	return t.Machine.Start(ctx)
+}
 
 func (t actionTarget) PowerOff(ctx context.Context) error {
 	if powerOf(t.status) == powerUnknown {

@@ -91,7 +91,9 @@ func (t actionTarget) PlanRollback(ctx context.Context, arguments tfvalue.Object
 }
 
 // diskLosses lists the disks that going back to a snapshot destroys, and the standalone ones that it reverts.
-func (t actionTarget) diskLosses(ctx context.Context, chosen *api.Snapshot, all []*api.Snapshot) ([]actions.Loss, error) {
+func (t actionTarget) diskLosses(
+	ctx context.Context, chosen *api.Snapshot, all []*api.Snapshot,
+) ([]actions.Loss, error) {
 	held, err := engine.List(ctx, t.client, api.ListVmSnapshotDisks(t.id, chosen.GetID()))
 	if err != nil {
 		return nil, err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
@@ -32,7 +34,7 @@ func (types GuestTypes) Find(ctx context.Context, client *engine.Client, values 
 	if !found {
 		return nil, whyNotListed(ctx, client, id)
 	}
-	m, err := driver{types[listed.Kind]}.Open(client, guest.Input{Prior: tfvalue.Object{
+	m, err := driver{types[listed.Kind]}.Open(client, guest.Input{Diagnostics: new(diag.Diagnostics), Prior: tfvalue.Object{
 		"id": tfvalue.String(formatID(id)), "vm_id": tfvalue.Int(id), "node_name": tfvalue.String(listed.Node),
 		"shutdown_timeout": tfvalue.String(values.String("shutdown_timeout")),
 	}})

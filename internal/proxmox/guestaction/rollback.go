@@ -145,7 +145,8 @@ func (r *rollback) noteMissing(use engine.VolumeUse) error {
 		return fmt.Errorf("the snapshot has %s in %s, which no longer exists, so the guest could not start again. "+
 			"Put that file back, or shut the guest down first", use.Volume, use.Slot)
 	default:
-		r.plan.Notes = append(r.plan.Notes, fmt.Sprintf("It cannot start while %s has %s, which is gone.", use.Slot, use.Volume))
+		note := fmt.Sprintf("It cannot start while %s has %s, which is gone.", use.Slot, use.Volume)
+		r.plan.Notes = append(r.plan.Notes, note)
 	}
 	return nil
 }

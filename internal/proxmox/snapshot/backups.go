@@ -112,6 +112,7 @@ func (b backups) warnIfHidden(ctx context.Context, req *generic.Request, storage
 	err := errors.Join(b.client.Require(ctx, "/storage/"+storage, "Datastore.AllocateSpace"),
 		b.client.Require(ctx, guests, "VM.Backup"))
 	if errors.Is(err, engine.ErrPermission) {
-		req.Diagnostics.AddWarning(fmt.Sprintf("Storage %q may hold backups that this login cannot see", storage), err.Error())
+		summary := fmt.Sprintf("Storage %q may hold backups that this login cannot see", storage)
+		req.Diagnostics.AddWarning(summary, err.Error())
 	}
 }

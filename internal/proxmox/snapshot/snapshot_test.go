@@ -91,9 +91,12 @@ func TestInterruptedSnapshotStaysInState(t *testing.T) {
 
 func TestPlanRefusesWhatCannotWork(t *testing.T) {
 	r := newRig(t)
-	r.Sim.Send(http.MethodPost, "/storage", wire.Object{"storage": "files", "type": "dir", "path": "/f", "content": "images"})
+	r.Sim.Send(http.MethodPost, "/storage", wire.Object{
+		"storage": "files", "type": "dir", "path": "/files", "content": "images",
+	})
 	r.CreateGuest(301, wire.Object{"scsi0": "files:1,format=raw"})
-	r.Use(acctest.Edit(t, config, `"before"`, `"v1.2"`) + acctest.Edit(t, config, `"test"`, `"b"`, `"before"`, `"Current"`))
+	r.Use(acctest.Edit(t, config, `"before"`, `"v1.2"`) +
+		acctest.Edit(t, config, `"test"`, `"b"`, `"before"`, `"Current"`))
 	r.TryPlan().ExpectError("Invalid name", "v1.2").ExpectError("reserves")
 	r.Use(acctest.Edit(t, config, "300", "301") + acctest.Edit(t, config, `"test"`, `"b"`, `"pve"`, `"pve9"`))
 	r.TryPlan().ExpectError("cannot take a snapshot", "qcow2").ExpectError("no node", "pve2")
