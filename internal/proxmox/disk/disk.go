@@ -81,11 +81,6 @@ func requireStorage(ctx context.Context, c *engine.Client, node, id string) (eng
 	return storage, err
 }
 
-// storesFiles reports whether the storage keeps each disk in a file, whose name has an extension.
-func storesFiles(storage engine.Storage) bool {
-	return slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, storage.Type)
-}
-
 // checkFormat fails for a format that the storage is known not to hold.
 func checkFormat(storage engine.Storage, format string) error {
 	rawOnly := slices.Contains([]string{"btrfs", "lvm", "lvmthin", "rbd", "zfs", "zfspool"}, storage.Type)
@@ -114,7 +109,7 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	}
 	name := namePrefix + cmp.Or(values.String("name"), "disk-"+uuid.NewString()[:8])
 	folder := ""
-	if storesFiles(storage) {
+	if storage.StoresFiles() {
 		name += "." + format
 		folder = fmt.Sprintf("%d/", engine.DiskOwner)
 	}

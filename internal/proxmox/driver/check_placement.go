@@ -21,8 +21,6 @@ func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 	}
 	node, targets := cs.Node(), cs.storageTargets()
 	managed, _ := m.Client.IsHAManaged(ctx, m.ID)
-	stops := m.Running() && cs.Values.Known("started") && !cs.Values.Bool("started") || cs.Values.Bool("template")
-	online := m.migratesOnline() && !stops && !cs.migrationCost().NeedsRestart()
 	refuse := cs.RefuseMigration
 	m.checkSnapshotsMigrate(ctx, cs)
 	if len(cs.carried()) > 0 {
@@ -60,7 +58,7 @@ func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 		if storage.Shared {
 			problem = "Make the storage available on that node"
 		} else if to := targets[from]; to != "" && to != from {
-			direct, _ := m.migratesDirectly(ctx, from, node, to, online)
+			direct, _ := m.migratesDirectly(ctx, from, node, to, m.willMigrateOnline(cs))
 			switch {
 			case managed:
 				problem = "The HA manager changes no storage in a migration. Move its volumes to a shared storage first"
@@ -73,6 +71,12 @@ func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 		}
 		refuse(fmt.Sprintf("That node has no storage %q, which holds %s. %s.", from, slot, problem))
 	}
+}
+
+// willMigrateOnline reports whether the guest will still be running when it migrates.
+func (m *Machine) willMigrateOnline(cs *ChangeSet) bool {
+	stops := m.Running() && cs.Values.Known("started") && !cs.Values.Bool("started") || cs.Values.Bool("template")
+	return m.migratesOnline() && !stops && !cs.migrationCost().NeedsRestart()
 }
 
 // RefuseMigration fails the plan of a migration that the user asked for. It only warns of one that repairs drift.

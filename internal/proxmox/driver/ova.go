@@ -26,8 +26,7 @@ func (m *Machine) WorkingStorage(ctx context.Context, node, image string) (strin
 		return "", err
 	}
 	storages = slices.DeleteFunc(storages, func(s engine.Storage) bool {
-		holdsFiles := slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, s.Type)
-		return !holdsFiles || !s.Enabled || !s.Active || !s.Accepts("images")
+		return !s.StoresFiles() || !s.Enabled || !s.Active || !s.Accepts("images")
 	})
 	if len(storages) == 0 {
 		return "", fmt.Errorf("%w on node %q. Allow the content images on %q, or on another storage of files, "+

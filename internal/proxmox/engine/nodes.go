@@ -35,6 +35,11 @@ type Storage struct {
 // Accepts reports whether the storage is set up for a content type.
 func (s Storage) Accepts(content string) bool { return slices.Contains(s.Content, content) }
 
+// StoresFiles reports whether the storage keeps each disk in a file, whose name has an extension.
+func (s Storage) StoresFiles() bool {
+	return slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, s.Type)
+}
+
 // Storages returns the node's storages that the login may use or audit, ordered by id.
 func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {
 	listed, err := SharedList(ctx, c, api.GetNodeStorage(node))
