@@ -40,7 +40,7 @@ ovirt:
 
 proxmox:
   pages:
-    - Virtual machines and containers: [vm, virtual_environment_vm*, virtual_environment_container*]
+    - Virtual machines and containers: [vm, guest_power, virtual_environment_vm*, virtual_environment_container*]
     - Disks and files: [disk, file*, download_file, import_metadata, oci_image]
     - Storage: [storage_*, datastores, ceph_*, node_disk_zfs]
     - Snapshots, backups and replication: [snapshot*, backup*, guest_*, replication*]

@@ -46,6 +46,7 @@ func describeBackupsDataSource() *generic.Type {
 			{Name: "guest_type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "notes_regex", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "protected", Type: tftypes.Bool, Mode: attr.Clears, Local: true},
@@ -54,6 +55,7 @@ func describeBackupsDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items:   "backups",
 			Columns: map[string]string{"ids": "id"},
+			Name:    "id",
 			Fields: attr.Fields{
 				{Name: "created_at", Type: tftypes.String, Mode: attr.Computed, Wire: "created_at", Codec: "time"},
 				{Name: "datastore_id", Type: tftypes.String, Mode: attr.Computed, Wire: "datastore_id"},
@@ -131,12 +133,16 @@ func schemaOfBackupsDataSource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The archive's volume id, as `restore.backup_file_id` takes it.",
+				MarkdownDescription: "Always `backups`.",
 			},
 			"ids": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
 				MarkdownDescription: "Their volume ids, in the same order.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `id` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,

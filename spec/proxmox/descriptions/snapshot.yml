@@ -31,7 +31,8 @@ data.backups:
   notes_regex: Lists only the backups whose notes match this regular expression.
   backups: The backups, newest first.
   ids: Their volume ids, in the same order.
-  id: The archive's volume id, as `restore.backup_file_id` takes it.
+  id: Always `backups`.
+  backups.id: The archive's volume id, as `restore.backup_file_id` takes it.
   node_name: The node on which the archive can be read.
   datastore_id: The storage that holds the archive.
   vm_id: The id of the guest that was backed up. That guest may no longer exist.
