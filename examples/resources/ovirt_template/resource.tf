@@ -18,13 +18,10 @@ resource "ovirt_template" "golden" {
   description = "Web server image"
 }
 
-# From a cloud image instead of a VM. Another image adds a version, which latest_version_id names.
+# To start from a cloud image, replace vm_id by this:
 #
-# resource "ovirt_template" "trixie" {
-#   name = "debian-13"
 #   image = {
 #     url               = "https://cloud.debian.org/images/cloud/trixie/latest/debian-13-generic-amd64.qcow2"
 #     checksum          = "sha512:..."
 #     storage_domain_id = data.ovirt_storage_domain.data.id
 #   }
-# }

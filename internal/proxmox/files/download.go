@@ -161,7 +161,7 @@ func (d downloadStore) Create(ctx context.Context, req *generic.Request) (wire.O
 			return nil, fmt.Errorf("url: %w", err)
 		}
 	}
-	_, err = d.find(ctx, req)
+	ctx, err = d.findBeforeCreate(ctx, req)
 	switch {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:

@@ -48,7 +48,8 @@ func completeImage(plan *generic.Planning) {
 type imageStore struct{ fileStore }
 
 func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	switch _, err := s.find(ctx, req); {
+	ctx, err := s.findBeforeCreate(ctx, req)
+	switch {
 	case errors.Is(err, generic.ErrNotFound):
 		return nil, s.pull(ctx, req)
 	case err != nil:

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -36,7 +37,7 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	isNew := plan.Prior == nil || len(plan.Replace) > 0
 	mayTakeOver := planned.Bool(f.overwriteAttribute) || planned.Unknown(f.overwriteAttribute)
 	switch {
-	case isNew && mayTakeOver:
+	case isNew && mayTakeOver && !isFree(ctx, c, planned):
 		// The effect is only possible, because in a replacement the file is gone by the time OpenTofu plans again.
 		plan.Effects = effect.List{
 			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.overwriteAttribute, Possible: true},
@@ -65,7 +66,7 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 		plan.Diagnostics.AddAttributeError(attribute.Root(name), "Cannot store the file there", err.Error()+".")
 		return
 	}
-	if id == "" || !mayTakeOver {
+	if id == "" || len(plan.Effects) == 0 {
 		return
 	}
 	if _, found, _ := c.Volume(ctx, node, id); found { // The apply reports a failed listing.
@@ -100,7 +101,8 @@ func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan 
 	}
 	for _, other := range c.ExpectFile(id, engine.ExpectedFile{Node: node, Name: f.name, New: isNew}) {
 		// Two files that are both in state are left alone, since an error would block their destroy.
-		if other.Name != f.name && (isNew || other.New) && (other.Node == node || isShared(ctx, c, node, id)) {
+		clashes := other.Name != f.name && (isNew || other.New)
+		if clashes && (other.Node == node || c.IsOnSharedStorage(ctx, node, id)) {
 			plan.Diagnostics.AddError("Two files would get the same file_name", fmt.Sprintf(
 				`%q and %q would both be stored as %s. Set a file_name of ASCII letters, digits, "_", "." and "-".`,
 				other.Name, f.name, id))
@@ -109,15 +111,27 @@ func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan 
 	}
 }
 
-func isShared(ctx context.Context, c *engine.Client, node, volume string) bool {
-	id, _, _ := engine.SplitVolume(volume)
-	storages, _ := c.Storages(ctx, node) // The apply reports a failed listing.
-	for _, storage := range storages {
-		if storage.ID == id {
-			return storage.Shared
-		}
+// isFree reports whether writing a new file certainly costs nobody's data: the storage lacks it, or this run made
+// it. The second case keeps the plan during apply the same, when two resources write one file.
+func isFree(ctx context.Context, c *engine.Client, planned tfvalue.Object) bool {
+	if c == nil || !planned.Known("node_name") || !planned.Known("id") {
+		return false
 	}
-	return false
+	_, err := fileStore{client: c}.find(ctx, &generic.Request{Values: planned})
+	return errors.Is(err, generic.ErrNotFound) || c.HasBegunFile(ctx, planned.String("node_name"), planned.String("id"))
+}
+
+// findBeforeCreate looks for a file that is about to be created. The context that it returns allows overwriting
+// a file that this run has made.
+func (s fileStore) findBeforeCreate(ctx context.Context, req *generic.Request) (context.Context, error) {
+	node, id := req.Values.String("node_name"), req.Values.String("id")
+	_, err := s.find(ctx, req)
+	if errors.Is(err, generic.ErrNotFound) {
+		s.client.BeginFile(ctx, node, id)
+	} else if s.client.HasBegunFile(ctx, node, id) {
+		ctx = effect.Allow(ctx, effect.Effect{Kind: effect.Overwrite, ID: id})
+	}
+	return ctx, err
 }
 
 func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {

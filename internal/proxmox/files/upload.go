@@ -40,7 +40,8 @@ func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Obj
 			return nil, fmt.Errorf("source_file.path: %w", err)
 		}
 	}
-	switch _, err := u.find(ctx, req); {
+	ctx, err := u.findBeforeCreate(ctx, req)
+	switch {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:
 		return nil, err
@@ -53,7 +54,7 @@ func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Obj
 		req.Diagnostics.AddWarning(fmt.Sprintf("File %s existed, and is overwritten", req.Values.String("id")),
 			"It now belongs to this resource, and is deleted with it. Set overwrite = false to refuse instead.")
 	}
-	err := u.write(ctx, req)
+	err = u.write(ctx, req)
 	if errors.Is(err, nodessh.ErrMode) {
 		return wire.Object{}, err // The file is stored, so it is kept in state.
 	}
