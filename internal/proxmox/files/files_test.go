@@ -207,7 +207,7 @@ func TestInvalidFilesAreRefusedBeforeAnyChange(t *testing.T) {
 		ExpectError("without a folder").
 		ExpectError("Invalid content_type", "notes.txt")
 	misnamed := "content_type = \"import\"\nfile_name = \"a.iso\"\nurl = \"http://127.0.0.1/a\""
-	w.Configure(resource("file", "empty", "")+resource("download_file", "misnamed", misnamed)).TryApply().
-		ExpectError("one source_file block").ExpectError("Invalid file_name", ".qcow2")
+	w.Configure(resource("download_file", "misnamed", misnamed)).TryApply().ExpectError("Invalid file_name", ".qcow2")
+	w.Configure(resource("file", "empty", "")).TryApply().ExpectError("one source_file block")
 	e.ExpectNoWrites()
 }
