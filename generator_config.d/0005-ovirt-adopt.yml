@@ -19,14 +19,19 @@
       vm_label_ids: ["{affinity_label.id}"]
     types:
       affinity_label: {hide: [vm_ids]} # each VM names its labels
-      disk_attachment: &part_of_vm {leave_out: ovirt_vm manages this part of a VM}
+      disk: {leave_out_if: {"alias=*pvc-????????-????-????-????-????????????*": Kubernetes manages them}}
+      disk_attachment: &part_of_vm {leave_out: ovirt_vm manages these parts of a VM}
       disk_attachments: *part_of_vm
-      disk_from_image: {leave_out: ovirt_disk manages the disk, same_as: disk}
-      disk_resize: {leave_out: ovirt_vm or ovirt_disk manages the size}
+      disk_from_image: {leave_out: ovirt_disk manages the same disks, same_as: disk}
+      disk_resize: {leave_out: ovirt_vm or ovirt_disk manages the size of a disk}
       external_provider: {secrets: {password: "username=?*"}}
       host: {hide: [maintenance]}
       host_pm: {secrets: {options: "options=*pass*"}}
       nic: *part_of_vm
+      snapshot:
+        leave_out_if:
+          "description=*(virtform-snapshot-*": snapshots_before_restart manages them
+          "description=*Auto-generated for *": the engine made them for a backup or a move
       storage_connection: {secrets: {password: "username=?*"}}
       storage_domain: {hide: [maintenance], secrets: {storage_password: storage_type=iscsi}}
       tag: {references: {parent_id: ["{tag.id}"]}}

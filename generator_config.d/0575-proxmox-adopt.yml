@@ -11,6 +11,7 @@
       networks: ["network_*"]
       pools: ["pool*"]
       sdn: ["sdn_*"]
+      snapshots: [snapshot]
       storage: ["storage_*", disk, file, ceph_pool, node_disk_zfs]
     references:
       bridge: ["{sdn_vnet.id}", "{network_linux_bridge.name}"]
@@ -39,22 +40,28 @@
           path: ["/vms/{vm.vm_id}", "/vms/{container.vm_id}", "/pool/{pool.pool_id}", "/storage/{storage_*.id}", "/sdn/zones/{sdn_zone_*.id}"]
       acme_account: {hide: [eab_hmac_key, eab_kid]} # they serve only the registration
       acme_certificate: {references: {account: ["{acme_account.name}"], domains.plugin: ["{acme_dns_plugin.plugin}"]}}
-      apt_standard_repository: {leave_out: proxmox_apt_repository manages each entry}
+      apt_standard_repository: {leave_out: proxmox_apt_repository manages the same entries}
       ceph_pool: {hide: [pg_num]} # the autoscaler changes it
       cluster_options: {secrets: {http_proxy: "http_proxy=*@*"}}
       container: {references: {vm_id: [], idmap.container_id: [], mount_point.volume: ["{storage_*.id}", "{disk.id}"]}}
-      download_file: &stored_file {leave_out: the cluster does not record where a file came from}
-      file: *stored_file
+      download_file: &stored_file {leave_out: proxmox_file manages the same files, same_as: file}
+      file:
+        leave_out_if:
+          "id=*:backup/*": they are backups, which jobs make and prune
+          "id=*:iso/vm-*-cidata-*": they hold a VM's user_data, and go with that VM
       haresource: {references: {resource_id: ["vm:{vm.vm_id}", "ct:{container.vm_id}"], group: ["{hagroup.group}"]}}
       harule: {references: {resources: ["{haresource.resource_id}"]}}
       metrics_server: {secrets: {influx_token: "influx_db_proto=http*", opentelemetry_headers: type=opentelemetry}}
       network_linux_vlan: {references: {interface: *any_interface}}
-      node_disk_zfs: {leave_out_if: {name=rpool: the node runs from it}}
       oci_image: *stored_file
-      pool_membership: {leave_out_if: {"vm_id=?*": the guest's pool_id manages it}}
+      pool_membership: {leave_out_if: {"vm_id=?*": each guest's pool_id manages its membership}}
       realm_ldap: {secrets: {bind_password: "bind_dn=?*"}}
-      realm_sync: {leave_out: "it runs a task, and stands for no object"}
+      realm_sync: {leave_out: "they run a task, and stand for no object"}
       replication: {references: {id: ["{vm.vm_id}-*", "{container.vm_id}-*"]}}
+      snapshot:
+        leave_out_if:
+          "description=*(virtform-snapshot-*": snapshots_before_restart manages them
+          name=vzdump: a backup is using them
       storage_pbs: {secrets: {encryption_key: "encryption_key_fingerprint=?*"}}
       storage_zfspool: {references: {zfs_pool: ["{node_disk_zfs.name}"]}}
       user:

@@ -81,12 +81,12 @@ func TestAdoptAFleet(t *testing.T) {
 	t.Run("ovirt", func(t *testing.T) {
 		t.Parallel()
 		e := ovirttest.New(t, server.Options{VMs: 25})
-		expectAdoption(t, e.Workspace(), e, 25)
+		expectText(t, expectAdoption(t, e.Workspace(), e, 25), "cpu_sockets", "cpu_cores", "cpu_threads")
 	})
 	t.Run("proxmox", func(t *testing.T) {
 		t.Parallel()
 		e := pvetest.New(t, server.Options{VMs: 25})
-		expectAdoption(t, e.Workspace(), e, 25)
+		expectText(t, expectAdoption(t, e.Workspace(), e, 25), "sockets = 1", "cores   = 1")
 	})
 }
 
@@ -242,7 +242,7 @@ func TestAdoptLosesNoFile(t *testing.T) {
 		}
 		expectText(t, got.stderr, words)
 	}
-	expectRefusal("--force")
 	e.Inject(server.Rule{Path: "/qemu/101/", Times: server.Always, Fault: server.ProxyPage(http.StatusForbidden)})
-	expectRefusal(`"vm-101"`, "--force")
+	expectRefusal(`"vm-101"`)
+	expectRefusal(`"vm-101"`, "--force", "--types", "all")
 }

@@ -50,7 +50,7 @@ var commands = []command{
 	},
 	{
 		name:      "adopt",
-		summary:   "Write a configuration that imports the VMs and containers of an engine",
+		summary:   "Write a configuration that imports the guests of an engine, or all that it has",
 		arguments: "ovirt|proxmox --out DIR",
 		define:    defineAdopt,
 	},

@@ -8,13 +8,16 @@ import (
 
 	"github.com/virtform/virtform/internal/cli/adopt"
 	"github.com/virtform/virtform/internal/cli/check"
+	"github.com/virtform/virtform/internal/generic"
 	ovirtengine "github.com/virtform/virtform/internal/ovirt/engine"
 	ovirtfleet "github.com/virtform/virtform/internal/ovirt/fleet"
 	ovirtprobe "github.com/virtform/virtform/internal/ovirt/probe"
 	ovirt "github.com/virtform/virtform/internal/ovirt/provider"
+	ovirtschemas "github.com/virtform/virtform/internal/ovirt/schemas"
 	proxmoxfleet "github.com/virtform/virtform/internal/proxmox/fleet"
 	proxmoxprobe "github.com/virtform/virtform/internal/proxmox/probe"
 	proxmox "github.com/virtform/virtform/internal/proxmox/provider"
+	proxmoxschemas "github.com/virtform/virtform/internal/proxmox/schemas"
 )
 
 // engine holds what the commands need for one kind of engine. Both functions read their settings from the
@@ -22,14 +25,15 @@ import (
 type engine struct {
 	name string
 	// places lists the location filters of adopt that apply to this engine.
-	places []string
-	adopt  func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job
-	probe  func(env environment, diags *diag.Diagnostics) check.Probe
+	places    []string
+	adoptions map[string]generic.Adoption
+	adopt     func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job
+	probe     func(env environment, diags *diag.Diagnostics) check.Probe
 }
 
 var engines = []engine{
 	{
-		name: "ovirt", places: []string{"cluster"},
+		name: "ovirt", places: []string{"cluster"}, adoptions: ovirtschemas.Adoptions,
 		adopt: func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job {
 			client := connectOvirt(env, diags)
 			fleet := &ovirtfleet.Fleet{Client: client, Tagged: len(filter.Tags) > 0}
@@ -40,7 +44,7 @@ var engines = []engine{
 		},
 	},
 	{
-		name: "proxmox", places: []string{"node", "pool"},
+		name: "proxmox", places: []string{"node", "pool"}, adoptions: proxmoxschemas.Adoptions,
 		adopt: func(env environment, _ adopt.Filter, diags *diag.Diagnostics) adopt.Job {
 			client := proxmox.Connect(nil, env.version, env.getenv, diags)
 			return adopt.Job{Fleet: proxmoxfleet.Fleet{Client: client}, Client: client}

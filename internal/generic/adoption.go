@@ -2,6 +2,8 @@ package generic
 
 // Adoption is what "virtform adopt" knows of a resource type besides its fields. It is generated.
 type Adoption struct {
+	// Noun is the type's name without its prefix.
+	Noun string
 	// File names the configuration file for the type's resources, without its extension.
 	File string
 	// LeaveOut says why no object of the type is adopted. It is empty for a type that is adopted.

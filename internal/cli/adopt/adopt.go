@@ -1,139 +1,149 @@
-// Package adopt writes a configuration for guests that already exist.
+// Package adopt writes a configuration for objects that already exist.
 //
-// Each guest is read with its resource's own import and refresh, so the configuration matches what a plan will
-// compare it with. An engine only has to supply a [Fleet], which lists the guests and decides which attributes
-// are worth writing.
+// Each object is read with its resource's own import and refresh, so the configuration matches what a plan will
+// compare it with. Plain types are driven by their generated descriptions. An engine only has to supply a
+// [Fleet], which lists the guests and decides which of their attributes are worth writing.
 package adopt
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"golang.org/x/sync/errgroup"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/serve"
 )
 
-// Fleet lists and describes the guests of one engine.
+// Fleet is the part of adopt that knows one engine.
 type Fleet interface {
+	// Styles says how each type of guest is written.
+	Styles() map[*generic.Definition]Style
 	// Guests lists all guests that the login can see.
 	Guests(ctx context.Context) ([]Guest, error)
 	// Trim removes the values that a person would not write from a guest's state.
 	Trim(values tfvalue.Object)
-	// Lookup returns a data source that finds the object with the given id, for the attribute at path. It
-	// reports false if no data source is certain to find that object.
-	Lookup(path, id string) (Lookup, bool)
+	// Owned returns the objects of a plain type that belong to another object. It maps their ids to the reason.
+	Owned(ctx context.Context, definition *generic.Definition) (map[string]string, error)
+	// Refused reports whether an error is the engine's own answer, as opposed to a failure to reach it.
+	Refused(err error) bool
+	// NodeAttribute names the attribute within which names such as a bridge's are unique, or returns "".
+	NodeAttribute() string
 }
 
 // Guest is a VM or container as a listing shows it.
 type Guest struct {
-	Kind *Kind
-	// ID distinguishes the guest from others with the same name.
-	ID             string
+	Definition     *generic.Definition
 	Name, ImportID string
-	Tags           []string
+	// Keys holds "id" and the attributes of the identity.
+	Keys tfvalue.Object
+	Tags []string
 	// Places maps "cluster", "node" or "pool" to all the names of the one that the guest is in.
 	Places map[string][]string
+	// LeaveOut says why the guest is adopted only if a filter has its exact name. It is empty for most guests.
+	LeaveOut string
+	// Temporary is true for a guest that the provider made for the length of an apply. It is never adopted.
+	Temporary bool
 }
 
-// Kind says how one type of resource is written. Attributes are named by their dotted paths.
-type Kind struct {
-	// Noun is used in the resource's label if the guest's name is not a valid label.
-	Noun       string
-	Definition *generic.Definition
-	New        func() resource.Resource
+// Style says how one type of resource is written. Attributes are named by their dotted paths.
+type Style struct {
 	// Leading attributes come first, in this order, and are written even at their default.
 	Leading []string
 	// Hidden attributes are never written, so they keep the engine's values.
 	Hidden []string
 }
 
-// Lookup is a data source that finds one object.
-type Lookup struct {
-	Type, ID string
-	// Arguments hold at least a name.
-	Arguments tfvalue.Object
-}
-
 // Job is one run of adopt.
 type Job struct {
 	Fleet Fleet
-	// Client is the provider's client, which the resources use to read the guests.
-	Client generic.Engine
-	// Name and Source are the provider's entry in required_providers.
+	// Client is the provider's client, which the resources use to read the engine.
+	Client    generic.Engine
+	Provider  provider.Provider
+	Catalog   *generic.Catalog
+	Adoptions map[string]generic.Adoption
+	// Name and Source are the provider's entry in required_providers. NewSource is true if the user gave Source.
 	Name, Source string
-	Filter       Filter
+	NewSource    bool
+
+	Dir string
+	// Types holds the full names of the types to adopt. If it is nil, the guests are adopted.
+	Types  map[string]bool
+	Filter Filter
+	// Force also rewrites the chosen resources that an earlier run wrote. DryRun writes nothing.
+	Force, DryRun bool
 	// Notef reports progress and warnings. Calls do not overlap.
 	Notef func(format string, args ...any)
 }
 
-// adopted is a guest with its resource label and, once it has been read, its state.
-type adopted struct {
-	Guest
-	label  string
-	values tfvalue.Object
+// run holds what a job has learnt so far.
+type run struct {
+	Job
+	folder *folder
+	// kinds holds every importable type, in the order of their names, and byType has them under all their names.
+	kinds  []*kind
+	byType map[string]*kind
+	search generic.FindFunc
+	// validator checks configurations as core would have them checked.
+	validator tfprotov6.ProviderServer
+	report    Report
 }
 
-// Run reads the guests from the engine. It returns the files and the number of guests in them.
-func (j Job) Run(ctx context.Context) (Files, int, error) {
-	all, err := j.Fleet.Guests(ctx)
+// Run adds to the folder what it lacks.
+func (j Job) Run(ctx context.Context) (Report, error) {
+	r := &run{Job: j, validator: serve.New(j.Provider)}
+	err := r.adopt(ctx)
+	if ctx.Err() != nil && err != nil {
+		return Report{}, errors.New("interrupted; nothing was written")
+	}
+	return r.report, err
+}
+
+func (r *run) adopt(ctx context.Context) (err error) {
+	if r.folder, err = readFolder(ctx, r.Dir, r.Name, r.Force); err != nil {
+		return err
+	}
+	r.findKinds(ctx)
+	if err := r.listWanted(ctx); err != nil {
+		return err
+	}
+	if err := r.checkFolderIsKnown(); err != nil {
+		return err
+	}
+	chosen, err := r.choose(ctx)
 	if err != nil {
-		return nil, 0, fmt.Errorf("listing the guests: %w", err)
+		return err
 	}
-	// Labels are chosen before the filter, so that no filter changes an address.
-	guests := slices.DeleteFunc(labelGuests(all), func(g adopted) bool { return !j.Filter.Matches(g.Guest) })
-	j.Notef("Reading %d of %d guests\n", len(guests), len(all))
-	if err := j.read(ctx, guests); err != nil {
-		return nil, 0, err
+	if len(chosen) == 0 && r.report.Held == 0 && !r.DryRun {
+		return r.nothingError()
 	}
-	guests = slices.DeleteFunc(guests, func(g adopted) bool { return g.values == nil })
-	if len(guests) == 0 {
-		return nil, 0, errors.New("no guest to adopt; check the filters, and what this login may see")
+	r.assignLabels(chosen)
+	if r.DryRun {
+		r.report.list(chosen)
+		r.warnOfDestroys(nil)
+		return nil
 	}
-	return j.render(guests), len(guests), nil
+	changes, err := r.render(ctx, chosen)
+	if err != nil {
+		return err
+	}
+	if err := r.folder.commit(ctx, changes); err != nil {
+		return fmt.Errorf("%w\nNothing was written", err)
+	}
+	r.warnOfDestroys(chosen)
+	return nil
 }
 
-// progressLines is the largest number of progress lines that a run prints.
-const progressLines = 20
+// ErrNothing ends the error of a run that found nothing to adopt. Its report says what was left out.
+var ErrNothing = errors.New("check the filters, and what this login may see")
 
-// read fills in the guests' values. A guest that has been deleted since the listing keeps nil.
-func (j Job) read(ctx context.Context, guests []adopted) error {
-	var mu sync.Mutex
-	done := 0
-	stride := len(guests)/progressLines + 1
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(transport.DefaultMaxInFlight)
-	for i := range guests {
-		g := &guests[i]
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			values, diags := importGuest(ctx, j.Client, g.Guest)
-			if diags.HasError() {
-				return fmt.Errorf("%w\nNothing was written. A filter can leave %q out", ErrorIn(diags), g.Name)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			g.values = values
-			if values == nil {
-				j.Notef("Warning: %q (%s) is gone, and is left out\n", g.Name, g.ID)
-			}
-			for _, warning := range diags {
-				j.Notef("Warning: %s\n", warning.Summary())
-			}
-			done++
-			if done%stride == 0 || done == len(guests) {
-				j.Notef("  %d/%d %s\n", done, len(guests), g.label)
-			}
-			return nil
-		})
+func (r *run) nothingError() error {
+	what := "guest"
+	if r.Types != nil && !r.Filter.choosesGuests() {
+		what = "object"
 	}
-	return group.Wait()
+	return fmt.Errorf("no %s to adopt; %w", what, ErrNothing)
 }

@@ -31,7 +31,7 @@ func TestTextStaysText(t *testing.T) {
 	odd := []string{"for", "null", "a-b", "веб 名前", "\x00\x1b\u2028\r\n", "${var.x}", "%{ if true }", "<<EOT\n"}
 	for _, text := range append(texts(4, "$", "%", "{", `"`, `\`, "\n", "~"), odd...) {
 		value := tfvalue.Object{text: tfvalue.String(text)}.Value(tftypes.Map{ElementType: tftypes.String})
-		source := hclwrite.Format(literal(value, quoted).Bytes())
+		source := hclwrite.Format(literal(value, noReference).Bytes())
 		expression, diags := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
 		if diags.HasErrors() {
 			t.Fatalf("%q was written as %s: %v", text, source, diags)

@@ -1,28 +1,22 @@
 package adopt
 
 import (
-	"fmt"
-	"path"
 	"slices"
 	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
 )
 
 // Filter selects guests. A guest must meet every condition that is set, and meets one by matching any of its
 // values.
 type Filter struct {
-	// Names are patterns of [path.Match].
+	// Names are patterns of [generic.MatchName].
 	Names []string
 	Tags  []string
 	// Places is keyed like [Guest.Places].
 	Places map[string][]string
-}
-
-// CheckPattern returns an error if a name pattern is malformed.
-func CheckPattern(pattern string) error {
-	if _, err := path.Match(pattern, ""); err != nil {
-		return fmt.Errorf(`%w; write one such as "web-*" or "db[12]"`, err)
-	}
-	return nil
+	// Excludes are patterns of the names, types and addresses of objects to leave out, guests or not.
+	Excludes []string
 }
 
 // Matches reports whether the filter chooses the guest.
@@ -32,11 +26,29 @@ func (f Filter) Matches(g Guest) bool {
 			return false
 		}
 	}
-	matchesPattern := func(pattern, name string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
+	return meets(f.Tags, g.Tags, strings.EqualFold) && f.matchesName(g.Name)
+}
+
+func (f Filter) matchesName(name string) bool {
+	return meets(f.Names, []string{name}, generic.MatchName)
+}
+
+func (f Filter) choosesGuests() bool { return len(f.Names)+len(f.Tags)+len(f.Places) > 0 }
+
+func (f Filter) excludes(o *object) bool {
+	if len(f.Excludes) == 0 {
+		return false
 	}
-	return meets(f.Tags, g.Tags, strings.EqualFold) && meets(f.Names, []string{g.Name}, matchesPattern)
+	names := []string{o.Name, o.qualifiedName, o.ImportID, o.Keys.String("id"), o.address()}
+	names = append(names, o.kind.definition.Names...)
+	// An address and a type match only a pattern that starts like them, so that "*vm*" excludes by name alone.
+	provider, _, _ := strings.Cut(o.kind.Name, "_")
+	return slices.ContainsFunc(f.Excludes, func(pattern string) bool {
+		if strings.HasPrefix(pattern, provider+"_") {
+			return meets([]string{pattern}, names, generic.MatchName)
+		}
+		return slices.Contains(names, pattern) || generic.MatchName(pattern, o.Name)
+	})
 }
 
 func meets(wanted, have []string, match func(wanted, have string) bool) bool {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// shortID is how many characters of an id go into a label: the first group of a UUID, or a whole number.
-const shortID = 9
+// shortIDLength is how many characters of an id go into a label: the first group of a UUID, or a whole number.
+const shortIDLength = 9
 
 // named is an object that needs a label.
 type named struct{ name, id, noun string }
@@ -29,7 +29,7 @@ func labels(objects []named) map[named]string {
 	for _, o := range slices.SortedFunc(slices.Values(objects), byID) {
 		label := o.stem()
 		if uses[label] > 1 {
-			suffix := "_" + words(o.id[:min(shortID, len(o.id))])
+			suffix := "_" + o.shortID()
 			for uses[label] > 0 || taken[label] {
 				label += suffix
 			}
@@ -40,10 +40,12 @@ func labels(objects []named) map[named]string {
 	return chosen
 }
 
+func (o named) shortID() string { return words(o.id[:min(shortIDLength, len(o.id))]) }
+
 func (o named) stem() string {
 	switch stem := words(o.name); {
 	case stem == "":
-		return o.noun + "_" + words(o.id[:min(shortID, len(o.id))])
+		return o.noun + "_" + o.shortID()
 	case !hclsyntax.ValidIdentifier(stem):
 		return o.noun + "_" + stem
 	default:
@@ -62,17 +64,49 @@ func words(text string) string {
 	return strings.Join(strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), isSeparator), "_")
 }
 
-// labelGuests labels the guests, and returns them sorted by label.
-func labelGuests(guests []Guest) []adopted {
-	objects := make([]named, len(guests))
-	for i, g := range guests {
-		objects[i] = named{g.Name, g.ID, g.Kind.Noun}
+// labelObjects gives each object the label that it has in an empty folder, and sorts the objects by it.
+func labelObjects(objects []*object) {
+	names := make([]named, len(objects))
+	for i, o := range objects {
+		names[i] = o.named()
 	}
-	chosen := labels(objects)
-	labelled := make([]adopted, len(guests))
-	for i, g := range guests {
-		labelled[i] = adopted{Guest: g, label: chosen[objects[i]]}
+	chosen := labels(names)
+	for i, o := range objects {
+		o.label = chosen[names[i]]
 	}
-	slices.SortFunc(labelled, func(a, b adopted) int { return cmp.Compare(a.label, b.label) })
-	return labelled
+	slices.SortFunc(objects, func(a, b *object) int { return cmp.Compare(a.label, b.label) })
+}
+
+// named returns what an object's label is made of.
+func (o *object) named() named {
+	if o.kind.guest {
+		return named{o.Name, o.Keys.String("id"), o.kind.Noun}
+	}
+	return named{o.qualifiedName, o.mark, o.kind.Noun}
+}
+
+// assignLabels changes the labels that the folder has given to something else, and sorts the objects by address.
+func (r *run) assignLabels(objects []*object) {
+	reserved := map[string]bool{}
+	for _, k := range r.kinds {
+		if k.listing != nil {
+			for _, o := range k.listing.objects {
+				reserved[o.address()] = true
+			}
+		}
+	}
+	for _, o := range objects {
+		switch {
+		case o.claim != nil:
+			o.label = o.claim.label
+		case r.folder.taken[o.address()]:
+			for r.folder.taken[o.address()] || reserved[o.address()] {
+				o.label += "_" + o.named().shortID()
+			}
+		}
+		r.folder.taken[o.address()] = true
+	}
+	slices.SortFunc(objects, func(a, b *object) int {
+		return cmp.Or(cmp.Compare(a.kind.Name, b.kind.Name), cmp.Compare(a.label, b.label))
+	})
 }

@@ -11,16 +11,22 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// literal formats a value as HCL. It calls text to format each string.
-func literal(v tftypes.Value, text func(string) hclwrite.Tokens) hclwrite.Tokens {
-	element := func(v tftypes.Value) hclwrite.Tokens { return literal(v, text) }
+// literal formats a value as HCL. For each string and number, refer returns an expression to use instead, or nil.
+func literal(v tftypes.Value, refer func(string) hclwrite.Tokens) hclwrite.Tokens {
+	element := func(v tftypes.Value) hclwrite.Tokens { return literal(v, refer) }
 	switch typ := v.Type(); {
-	case typ.Is(tftypes.String):
-		return text(tfvalue.AsString(v))
+	case v.IsNull():
+		return identifier("null")
+	case typ.Is(tftypes.String), typ.Is(tftypes.Number):
+		if tokens := refer(tfvalue.AsText(v)); tokens != nil {
+			return tokens
+		}
+		if typ.Is(tftypes.String) {
+			return quoted(tfvalue.AsString(v))
+		}
+		return hclwrite.TokensForValue(cty.MustParseNumberVal(tfvalue.AsText(v)))
 	case typ.Is(tftypes.Bool):
 		return hclwrite.TokensForValue(cty.BoolVal(tfvalue.AsBool(v)))
-	case typ.Is(tftypes.Number):
-		return hclwrite.TokensForValue(cty.MustParseNumberVal(tfvalue.AsText(v)))
 	case typ.Is(tftypes.Map{}):
 		return mapping(tfvalue.AsObject(v), element)
 	default:
@@ -28,12 +34,14 @@ func literal(v tftypes.Value, text func(string) hclwrite.Tokens) hclwrite.Tokens
 	}
 }
 
+func noReference(string) hclwrite.Tokens { return nil }
+
 func quoted(text string) hclwrite.Tokens { return hclwrite.TokensForValue(cty.StringVal(text)) }
 
 func identifier(name string) hclwrite.Tokens { return hclwrite.TokensForIdentifier(name) }
 
-// key formats a map key, without quotes if that does not change its meaning.
-func key(name string) hclwrite.Tokens {
+// mapKey formats a map key, without quotes if that does not change its meaning.
+func mapKey(name string) hclwrite.Tokens {
 	if hclsyntax.ValidIdentifier(name) && !slices.Contains([]string{"for", "null", "true", "false"}, name) {
 		return identifier(name)
 	}

@@ -1,105 +1,164 @@
 package adopt
 
 import (
+	"bytes"
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
 
-func (j Job) render(guests []adopted) Files {
-	versions, imports, resources := hclwrite.NewEmptyFile(), hclwrite.NewEmptyFile(), hclwrite.NewEmptyFile()
-	versions.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body().
-		SetAttributeValue(j.Name, cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(j.Source)}))
+// These files are written besides those that the types name.
+const (
+	versionsFile  = "versions.tf"
+	importsFile   = "imports.tf"
+	guestsFile    = "guests.tf"
+	dataFile      = "data.tf"
+	variablesFile = "variables.tf"
+)
 
-	refs := references{fleet: j.Fleet, uses: map[named]*reference{}}
-	var blocks []*hclwrite.Block
-	for _, g := range guests {
-		typ := g.Kind.Definition.Type()
-		statement := hclwrite.NewBlock("import", nil)
-		statement.Body().SetAttributeRaw("to", identifier(typ.Name+"."+g.label))
-		statement.Body().SetAttributeRaw("id", quoted(g.ImportID))
-		appendSpaced(imports.Body(), statement)
+// markPrefix starts the comment by which a later run knows a block, whatever its name and place are by then.
+const markPrefix = "# adopted: "
 
-		j.Fleet.Trim(g.values)
-		block := hclwrite.NewBlock("resource", []string{typ.Name, g.label})
-		writer{g.Kind, refs}.body(block.Body(), "", typ.Fields, g.values)
-		blocks = append(blocks, block)
-	}
-	appendSpaced(resources.Body(), append(refs.resolve(), blocks...)...)
-	return Files{versionsFile: versions.Bytes(), importsFile: tidy(imports), guestsFile: tidy(resources)}
+// printer writes the chosen objects as changes to the folder's files.
+type printer struct {
+	*run
+	changes changes
+	// lookups holds the address of the data source for a type and an id, or "" if there can be none.
+	lookups map[key]string
+	// dataBlocks holds the text of each new data source by its address.
+	dataBlocks map[string][]byte
+	// err is the first failure to list the objects of an earlier run.
+	err error
 }
 
-// appendSpaced appends blocks, each followed by an empty line.
-func appendSpaced(body *hclwrite.Body, blocks ...*hclwrite.Block) {
-	for _, block := range blocks {
-		body.AppendBlock(block)
-		body.AppendNewline()
+func (r *run) render(ctx context.Context, objects []*object) (changes, error) {
+	p := &printer{run: r, changes: changes{}, lookups: map[key]string{}, dataBlocks: map[string][]byte{}}
+	for _, o := range objects {
+		p.write(ctx, o)
 	}
+	var data [][]byte
+	for _, address := range slices.Sorted(maps.Keys(p.dataBlocks)) {
+		data = append(data, p.dataBlocks[address])
+	}
+	if file := dataFile; len(data) > 0 {
+		if r.Types == nil {
+			file = guestsFile
+		}
+		p.changes.of(file).blocks = append(data, p.changes.of(file).blocks...)
+	}
+	return p.changes, cmp.Or(p.err, p.requireProvider())
+}
+
+// write adds an object's resource, its variables and its import block.
+func (p *printer) write(ctx context.Context, o *object) {
+	rewrite := o.claim != nil && o.claim.block != nil
+	if rewrite && o.claim.block.holdsMoreThan(o) {
+		p.report.Held++
+		p.report.warn("%s is not rewritten, because it has settings that the engine cannot report.", o.address())
+		return
+	}
+	p.declareVariables(o)
+	if text := p.resourceText(ctx, o); rewrite {
+		p.changes.replace(o.claim.block.file, o.claim.block.syntax.Range(), bytes.TrimSpace(text))
+		p.report.Rewritten++
+	} else {
+		p.changes.add(o.kind.fileName(), text)
+	}
+	p.report.Written++
+	if o.claim == nil || len(o.claim.importIDs) == 0 && len(o.claim.instances) == 0 {
+		block := hclwrite.NewBlock("import", nil)
+		block.Body().SetAttributeRaw("to", identifier(o.address()))
+		block.Body().SetAttributeRaw("id", quoted(o.ImportID))
+		p.changes.add(importsFile, format(block))
+	}
+}
+
+func (p *printer) resourceText(ctx context.Context, o *object) []byte {
+	block := hclwrite.NewBlock("resource", []string{o.kind.Name, o.label})
+	body := block.Body()
+	body.AppendUnstructuredTokens(hclwrite.Tokens{
+		{Type: hclsyntax.TokenComment, Bytes: []byte(markPrefix + o.mark + "\n")},
+	})
+	refer := func(path, text string) hclwrite.Tokens { return p.refer(ctx, o, path, text) }
+	writer{o.kind.Style, refer}.body(body, "", o.kind.Fields, o.values, o.secrets...)
+	var ignored []hclwrite.Tokens
+	for _, s := range o.secrets {
+		if s.reported {
+			ignored = append(ignored, identifier(s.attribute))
+		}
+	}
+	if len(ignored) > 0 {
+		body.AppendNewline()
+		body.AppendNewBlock("lifecycle", nil).Body().SetAttributeRaw("ignore_changes", hclwrite.TokensForTuple(ignored))
+	}
+	return format(block)
+}
+
+// declareVariables names the variables of an object's secrets. A block that is written again keeps its own.
+func (p *printer) declareVariables(o *object) {
+	for i := range o.secrets {
+		s := &o.secrets[i]
+		attribute := strings.TrimSuffix(s.attribute, "_wo")
+		s.variable = o.kind.Noun + "_" + o.label + "_" + attribute
+		if o.claim != nil && p.folder.taken["var."+s.variable] {
+			continue
+		}
+		s.variable = p.folder.take("var.", s.variable, o.named().shortID())
+		block := hclwrite.NewBlock("variable", []string{s.variable})
+		description := fmt.Sprintf("The %s of %s. It is sent only if the object is created again.", attribute, o.address())
+		block.Body().SetAttributeValue("description", cty.StringVal(description))
+		block.Body().SetAttributeValue("sensitive", cty.True)
+		if s.required {
+			p.report.Required = append(p.report.Required, s.variable)
+		} else {
+			block.Body().SetAttributeRaw("default", identifier("null"))
+		}
+		p.report.Variables++
+		p.changes.add(variablesFile, format(block))
+	}
+}
+
+// requireProvider adds the provider to required_providers, of which a module can have only one.
+func (p *printer) requireProvider() error {
+	requirement := fmt.Sprintf("    %s = {\n      source = %s\n    }", p.Name, quoted(p.Source).Bytes())
+	switch f := p.folder; {
+	case f.source != nil && p.NewSource && textOf(f.source) != p.Source:
+		if !p.Force || !isNative(f.source.Range().Filename) {
+			p.report.warn("%s keeps the source that it has. Edit it, or use --force.", f.source.Range().Filename)
+			return nil
+		}
+		p.changes.replace(f.source.Range().Filename, f.source.Range(), quoted(p.Source).Bytes())
+	case f.requiresProvider:
+	case f.requirements == nil:
+		p.changes.add(versionsFile, []byte("terraform {\n  required_providers {\n"+requirement+"\n  }\n}\n"))
+	default:
+		body, ok := f.requirements.Body.(*hclsyntax.Body)
+		if !ok || body.Range().Start.Line == body.Range().End.Line {
+			return fmt.Errorf("add %s = { source = %q } to required_providers in %s, and try again",
+				p.Name, p.Source, f.requirements.DefRange.Filename)
+		}
+		afterBrace := body.Range()
+		afterBrace.Start.Byte++
+		afterBrace.End = afterBrace.Start
+		p.changes.replace(afterBrace.Filename, afterBrace, []byte("\n"+requirement))
+	}
+	return nil
 }
 
 // emptyBlock cannot match inside a string, whose line breaks are escaped.
 var emptyBlock = regexp.MustCompile(`\{\n *\}`)
 
-// tidy formats a file that appendSpaced filled, and removes its last empty line.
-func tidy(file *hclwrite.File) []byte {
-	text := emptyBlock.ReplaceAllLiteral(file.Bytes(), []byte("{}"))
-	return text[:len(text)-1]
-}
-
-// references collects the data sources that the resources use.
-type references struct {
-	fleet Fleet
-	uses  map[named]*reference
-}
-
-// reference is one data source, and the tokens that will hold its address.
-type reference struct {
-	Lookup
-	expressions hclwrite.Tokens
-}
-
-// to returns an expression that refers to the id through a data source. The expression stays empty until
-// resolve is called, because a label depends on which other objects are looked up.
-func (r references) to(path, id string) (hclwrite.Tokens, bool) {
-	lookup, ok := r.fleet.Lookup(path, id)
-	if !ok {
-		return nil, false
-	}
-	key := named{lookup.Arguments.String("name"), lookup.ID, lookup.Type}
-	if r.uses[key] == nil {
-		r.uses[key] = &reference{Lookup: lookup}
-	}
-	expression := identifier("")
-	r.uses[key].expressions = append(r.uses[key].expressions, expression...)
-	return expression, true
-}
-
-// resolve fills in the expressions, and returns the data blocks that they refer to.
-func (r references) resolve() []*hclwrite.Block {
-	byType := map[string][]named{}
-	for key, use := range r.uses {
-		byType[use.Type] = append(byType[use.Type], key)
-	}
-	var blocks []*hclwrite.Block
-	for _, typ := range slices.Sorted(maps.Keys(byType)) {
-		keys := byType[typ]
-		chosen := labels(keys)
-		slices.SortFunc(keys, func(a, b named) int { return cmp.Compare(chosen[a], chosen[b]) })
-		for _, key := range keys {
-			use := r.uses[key]
-			block := hclwrite.NewBlock("data", []string{typ, chosen[key]})
-			for _, name := range slices.Sorted(maps.Keys(use.Arguments)) {
-				block.Body().SetAttributeRaw(name, literal(use.Arguments[name], quoted))
-			}
-			for _, expression := range use.expressions {
-				expression.Bytes = []byte("data." + typ + "." + chosen[key] + ".id")
-			}
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
+// format returns a block's text.
+func format(block *hclwrite.Block) []byte {
+	file := hclwrite.NewEmptyFile()
+	file.Body().AppendBlock(block)
+	return emptyBlock.ReplaceAllLiteral(file.Bytes(), []byte("{}"))
 }

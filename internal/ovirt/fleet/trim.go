@@ -2,19 +2,24 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/cli/adopt"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
-	"github.com/virtform/virtform/internal/ovirt/vm"
 )
 
-var kind = &adopt.Kind{
-	Noun: "vm", Definition: schemas.VMResource, New: vm.NewResource,
+// Styles returns the style of a VM.
+func (*Fleet) Styles() map[*generic.Definition]adopt.Style {
+	return map[*generic.Definition]adopt.Style{schemas.VMResource: style}
+}
+
+var style = adopt.Style{
 	Leading: []string{
 		"name", "description", "comment", "cluster_id", "template_id", "clone",
 		"cpu_sockets", "cpu_cores", "cpu_threads", "memory", "power_state",
@@ -84,10 +89,10 @@ func trimMemory(values tfvalue.Object) {
 // trimInherited removes the settings that equal the template's. If the template lacks a setting, it
 // removes the value false or 0.
 func (f *Fleet) trimInherited(values tfvalue.Object) {
-	template := f.inventory[templates][values.String("effective_template_id")]
-	for _, field := range kind.Definition.Type().Fields {
+	template := f.templates[values.String("effective_template_id")]
+	for _, field := range schemas.VMResource.Type().Fields {
 		inheritable := field.Mode == attr.Inherited && field.Nesting == attr.Leaf
-		alwaysWritten := field.Codec == "size" || field.Name == "cpu_cores"
+		alwaysWritten := field.Codec == "size" || strings.HasPrefix(field.Wire, "cpu.topology.")
 		if !inheritable || alwaysWritten {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 // Adoptions holds what adopt knows of each resource, by its name.
 var Adoptions = map[string]generic.Adoption{
 	"ovirt_affinity_group": {
+		Noun: "affinity_group",
 		File: "scheduling",
 		References: map[string][]generic.Reference{
 			"cluster_id":     {{Type: "ovirt_cluster", Attribute: "id"}},
@@ -19,6 +20,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_affinity_label": {
+		Noun: "affinity_label",
 		File: "scheduling",
 		Hide: []string{"vm_ids"},
 		References: map[string][]generic.Reference{
@@ -27,9 +29,11 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_bookmark": {
+		Noun: "bookmark",
 		File: "tags",
 	},
 	"ovirt_cluster": {
+		Noun: "cluster",
 		File: "clusters",
 		References: map[string][]generic.Reference{
 			"data_center_id":        {{Type: "ovirt_datacenter", Attribute: "id"}},
@@ -39,6 +43,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_cluster_network": {
+		Noun: "cluster_network",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"cluster_id": {{Type: "ovirt_cluster", Attribute: "id"}},
@@ -46,10 +51,13 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_datacenter": {
+		Noun: "datacenter",
 		File: "clusters",
 	},
 	"ovirt_disk": {
-		File: "storage",
+		Noun:       "disk",
+		File:       "storage",
+		LeaveOutIf: map[string]string{"alias=*pvc-????????-????-????-????-????????????*": "Kubernetes manages them"},
 		References: map[string][]generic.Reference{
 			"disk_profile_id":   {{Type: "ovirt_disk_profile", Attribute: "id"}},
 			"quota_id":          {{Type: "ovirt_quota", Attribute: "id"}},
@@ -57,19 +65,23 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_disk_attachment": {
+		Noun:     "disk_attachment",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_disk_attachments": {
+		Noun:     "disk_attachments",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_disk_from_image": {
+		Noun:     "disk_from_image",
 		File:     "other",
-		LeaveOut: "ovirt_disk manages the disk",
+		LeaveOut: "ovirt_disk manages the same disks",
 		SameAs:   "ovirt_disk",
 	},
 	"ovirt_disk_profile": {
+		Noun: "disk_profile",
 		File: "storage",
 		References: map[string][]generic.Reference{
 			"qos_id":            {{Type: "ovirt_qos", Attribute: "id"}},
@@ -77,10 +89,12 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_disk_resize": {
+		Noun:     "disk_resize",
 		File:     "other",
-		LeaveOut: "ovirt_vm or ovirt_disk manages the size",
+		LeaveOut: "ovirt_vm or ovirt_disk manages the size of a disk",
 	},
 	"ovirt_external_provider": {
+		Noun:    "external_provider",
 		File:    "networks",
 		Secrets: map[string]string{"password": "username=?*"},
 		References: map[string][]generic.Reference{
@@ -88,9 +102,11 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_group": {
+		Noun: "group",
 		File: "access",
 	},
 	"ovirt_host": {
+		Noun: "host",
 		File: "clusters",
 		Hide: []string{"maintenance"},
 		References: map[string][]generic.Reference{
@@ -99,6 +115,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_host_network": {
+		Noun: "host_network",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"host_id":    {{Type: "ovirt_host", Attribute: "id"}},
@@ -106,6 +123,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_host_pm": {
+		Noun:    "host_pm",
 		File:    "clusters",
 		Secrets: map[string]string{"options": "options=*pass*"},
 		References: map[string][]generic.Reference{
@@ -113,12 +131,15 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_instance_type": {
+		Noun: "instance_type",
 		File: "templates",
 	},
 	"ovirt_mac_pool": {
+		Noun: "mac_pool",
 		File: "networks",
 	},
 	"ovirt_network": {
+		Noun: "network",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"data_center_id":                        {{Type: "ovirt_datacenter", Attribute: "id"}},
@@ -128,10 +149,12 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_nic": {
+		Noun:     "nic",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_permission": {
+		Noun: "permission",
 		File: "access",
 		References: map[string][]generic.Reference{
 			"cluster_id":        {{Type: "ovirt_cluster", Attribute: "id"}},
@@ -153,12 +176,14 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_qos": {
+		Noun: "qos",
 		File: "quotas",
 		References: map[string][]generic.Reference{
 			"data_center_id": {{Type: "ovirt_datacenter", Attribute: "id"}},
 		},
 	},
 	"ovirt_quota": {
+		Noun: "quota",
 		File: "quotas",
 		References: map[string][]generic.Reference{
 			"cluster_limit.cluster_id":        {{Type: "ovirt_cluster", Attribute: "id"}},
@@ -167,9 +192,11 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_role": {
+		Noun: "role",
 		File: "access",
 	},
 	"ovirt_scheduling_policy": {
+		Noun: "scheduling_policy",
 		File: "scheduling",
 		References: map[string][]generic.Reference{
 			"balance_unit_id":                  {{Type: "ovirt_scheduling_policy_unit", Attribute: "id"}},
@@ -178,17 +205,21 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_snapshot": {
-		File: "snapshots",
+		Noun:       "snapshot",
+		File:       "snapshots",
+		LeaveOutIf: map[string]string{"description=*(virtform-snapshot-*": "snapshots_before_restart manages them", "description=*Auto-generated for *": "the engine made them for a backup or a move"},
 		References: map[string][]generic.Reference{
 			"disk_ids": {{Type: "ovirt_disk", Attribute: "id"}},
 			"vm_id":    {{Type: "ovirt_vm", Attribute: "id"}},
 		},
 	},
 	"ovirt_storage_connection": {
+		Noun:    "storage_connection",
 		File:    "storage",
 		Secrets: map[string]string{"password": "username=?*"},
 	},
 	"ovirt_storage_domain": {
+		Noun:    "storage_domain",
 		File:    "storage",
 		Hide:    []string{"maintenance"},
 		Secrets: map[string]string{"storage_password": "storage_type=iscsi"},
@@ -198,12 +229,14 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_tag": {
+		Noun: "tag",
 		File: "tags",
 		References: map[string][]generic.Reference{
 			"parent_id": {{Type: "ovirt_tag", Attribute: "id"}},
 		},
 	},
 	"ovirt_template": {
+		Noun: "template",
 		File: "templates",
 		References: map[string][]generic.Reference{
 			"base_template_id":        {{Type: "ovirt_template", Attribute: "id"}},
@@ -215,9 +248,11 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_user": {
+		Noun: "user",
 		File: "access",
 	},
 	"ovirt_vm": {
+		Noun: "vm",
 		File: "guests",
 		References: map[string][]generic.Reference{
 			"affinity_group_ids":        {{Type: "ovirt_affinity_group", Attribute: "id"}},
@@ -239,22 +274,27 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_vm_affinity_group": {
+		Noun:     "vm_affinity_group",
 		File:     "other",
 		LeaveOut: "ovirt_affinity_group lists its VMs",
 	},
 	"ovirt_vm_disks_resize": {
+		Noun:     "vm_disks_resize",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_vm_graphics_consoles": {
+		Noun:     "vm_graphics_consoles",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_vm_optimize_cpu_settings": {
+		Noun:     "vm_optimize_cpu_settings",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_vm_pool": {
+		Noun: "vm_pool",
 		File: "guests",
 		References: map[string][]generic.Reference{
 			"cluster_id":       {{Type: "ovirt_cluster", Attribute: "id"}},
@@ -263,14 +303,17 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"ovirt_vm_start": {
+		Noun:     "vm_start",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_vm_tag": {
+		Noun:     "vm_tag",
 		File:     "other",
-		LeaveOut: "ovirt_vm manages this part of a VM",
+		LeaveOut: "ovirt_vm manages these parts of a VM",
 	},
 	"ovirt_vnic_profile": {
+		Noun: "vnic_profile",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"failover_id":       {{Type: "ovirt_vnic_profile", Attribute: "id"}},

@@ -1,25 +1,33 @@
-// Package fleet lists a cluster's VMs and containers for adoption.
+// Package fleet is the part of adopt that knows Proxmox VE.
 package fleet
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
 	"strconv"
+	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/cli/adopt"
-	"github.com/virtform/virtform/internal/proxmox/container"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
-	"github.com/virtform/virtform/internal/proxmox/vm"
 )
 
-var kinds = map[engine.Kind]*adopt.Kind{
-	engine.QEMU: {
-		Noun: "vm", Definition: schemas.VMResource, New: vm.NewResource,
+var definitions = map[engine.Kind]*generic.Definition{
+	engine.QEMU: schemas.VMResource, engine.LXC: schemas.ContainerResource,
+}
+
+var styles = map[*generic.Definition]adopt.Style{
+	schemas.VMResource: {
 		Leading: []string{
 			"name", "node_name", "vm_id", "description", "tags", "pool_id", "started",
-			"cpu", "cpu.cores", "memory", "memory.dedicated",
+			"cpu", "cpu.sockets", "cpu.cores", "memory", "memory.dedicated",
 			"disk", "disk.interface", "disk.datastore_id", "disk.size",
 			"network_device", "network_device.interface", "network_device.bridge",
 			"cdrom.interface", "efi_disk.datastore_id", "tpm_state.datastore_id", "initialization.datastore_id",
@@ -31,11 +39,11 @@ var kinds = map[engine.Kind]*adopt.Kind{
 			"disk.file_format", "efi_disk.file_format", "initialization.file_format",
 		},
 	},
-	engine.LXC: {
-		Noun: "container", Definition: schemas.ContainerResource, New: container.NewResource,
+	schemas.ContainerResource: {
 		Leading: []string{
 			"node_name", "vm_id", "description", "tags", "pool_id", "started", "unprivileged",
-			"initialization", "cpu", "memory", "memory.dedicated", "disk", "disk.datastore_id", "disk.size",
+			"initialization", "cpu", "cpu.cores", "memory", "memory.dedicated",
+			"disk", "disk.datastore_id", "disk.size",
 			"mount_point", "mount_point.interface", "mount_point.path", "mount_point.volume",
 			"network_interface", "network_interface.interface", "network_interface.name", "network_interface.bridge",
 		},
@@ -49,6 +57,9 @@ var kinds = map[engine.Kind]*adopt.Kind{
 // Fleet implements [adopt.Fleet].
 type Fleet struct{ Client *engine.Client }
 
+// Styles returns the styles of a VM and a container.
+func (Fleet) Styles() map[*generic.Definition]adopt.Style { return styles }
+
 // Guests lists the guests of every node, templates too.
 func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	listed, err := f.Client.Guests(ctx)
@@ -60,8 +71,11 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 		}
 		id := strconv.FormatInt(g.ID, 10)
 		guests[i] = adopt.Guest{
-			Kind: kinds[g.Kind], ID: id, Name: g.Name, ImportID: g.Node + "/" + id, Tags: property.SplitList(g.Tags),
-			Places: map[string][]string{"node": {g.Node}, "pool": {g.Pool}},
+			Definition: definitions[g.Kind], Name: g.Name, ImportID: g.Node + "/" + id,
+			Keys:      tfvalue.Object{"id": tfvalue.String(id), "vm_id": tfvalue.Int(g.ID)},
+			Tags:      property.SplitList(g.Tags),
+			Temporary: g.ID == engine.DiskOwner || strings.HasPrefix(g.Name, driver.RebuildHelperPrefix),
+			Places:    map[string][]string{"node": {g.Node}, "pool": {g.Pool}},
 		}
 	}
 	return guests, err
@@ -71,6 +85,9 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 var engineDefaults = tfvalue.Object{
 	"allow_ksm": tfvalue.Bool(true), "kvm": tfvalue.Bool(true), "hotplug": tfvalue.String("network,disk,usb"),
 }
+
+// standaloneDisk starts the volume name of a disk that belongs to no guest.
+var standaloneDisk = fmt.Sprintf("vm-%d-", engine.DiskOwner)
 
 // Trim removes the values that are the engine's defaults, or that follow from the order of the blocks or from
 // the guest's id.
@@ -83,7 +100,10 @@ func (Fleet) Trim(values tfvalue.Object) {
 		})
 	}
 	adopt.EditObjects(values, "disk", func(_ string, disk tfvalue.Object) {
-		if disk.String("datastore_id") != "" {
+		switch {
+		case strings.HasPrefix(path.Base(disk.String("path_in_datastore")), standaloneDisk):
+			delete(disk, "size") // proxmox_disk manages it
+		case disk.String("datastore_id") != "":
 			delete(disk, "path_in_datastore")
 		}
 		// Sizes are in whole GiB, so a smaller disk reads as 0.
@@ -91,5 +111,17 @@ func (Fleet) Trim(values tfvalue.Object) {
 	})
 }
 
-// Lookup finds nothing, since Proxmox VE refers to everything by name.
-func (Fleet) Lookup(string, string) (adopt.Lookup, bool) { return adopt.Lookup{}, false }
+// Owned returns nothing, because the listings hold no object that belongs to another.
+func (Fleet) Owned(context.Context, *generic.Definition) (map[string]string, error) { return nil, nil }
+
+// Refused reports whether the cluster answered with a fault of its own, or said that a node is down.
+func (Fleet) Refused(err error) bool {
+	if errors.Is(err, engine.ErrPermission) || errors.Is(err, generic.ErrUnreachable) {
+		return true
+	}
+	var fault *engine.Fault
+	return errors.As(err, &fault) && fault.Status <= http.StatusNotImplemented && !errors.Is(err, engine.ErrCredentials)
+}
+
+// NodeAttribute returns the attribute that names an object's node.
+func (Fleet) NodeAttribute() string { return "node_name" }

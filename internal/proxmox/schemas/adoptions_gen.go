@@ -9,6 +9,7 @@ import (
 // Adoptions holds what adopt knows of each resource, by its name.
 var Adoptions = map[string]generic.Adoption{
 	"proxmox_acl": {
+		Noun: "acl",
 		File: "access",
 		References: map[string][]generic.Reference{
 			"group_id": {{Type: "proxmox_virtual_environment_group", Attribute: "group_id"}},
@@ -19,10 +20,12 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_acme_account": {
+		Noun: "acme_account",
 		File: "certificates",
 		Hide: []string{"eab_hmac_key", "eab_kid"},
 	},
 	"proxmox_acme_certificate": {
+		Noun: "acme_certificate",
 		File: "certificates",
 		References: map[string][]generic.Reference{
 			"account":        {{Type: "proxmox_acme_account", Attribute: "name"}},
@@ -30,16 +33,20 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_acme_dns_plugin": {
+		Noun: "acme_dns_plugin",
 		File: "certificates",
 	},
 	"proxmox_apt_repository": {
+		Noun: "apt_repository",
 		File: "cluster",
 	},
 	"proxmox_apt_standard_repository": {
+		Noun:     "apt_standard_repository",
 		File:     "cluster",
-		LeaveOut: "proxmox_apt_repository manages each entry",
+		LeaveOut: "proxmox_apt_repository manages the same entries",
 	},
 	"proxmox_backup_job": {
+		Noun: "backup_job",
 		File: "backups",
 		References: map[string][]generic.Reference{
 			"fleecing.storage": {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
@@ -49,40 +56,54 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_ceph_pool": {
+		Noun: "ceph_pool",
 		File: "storage",
 		Hide: []string{"pg_num"},
 	},
 	"proxmox_cluster_options": {
+		Noun:    "cluster_options",
 		File:    "cluster",
 		Secrets: map[string]string{"http_proxy": "http_proxy=*@*"},
 	},
 	"proxmox_disk": {
+		Noun: "disk",
 		File: "storage",
 		References: map[string][]generic.Reference{
 			"datastore_id": {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
 		},
 	},
 	"proxmox_download_file": {
+		Noun:     "download_file",
 		File:     "other",
-		LeaveOut: "the cluster does not record where a file came from",
+		LeaveOut: "proxmox_file manages the same files",
+		SameAs:   "proxmox_file",
 	},
 	"proxmox_file": {
-		File:     "storage",
-		LeaveOut: "the cluster does not record where a file came from",
+		Noun:       "file",
+		File:       "storage",
+		LeaveOutIf: map[string]string{"id=*:backup/*": "they are backups, which jobs make and prune", "id=*:iso/vm-*-cidata-*": "they hold a VM's user_data, and go with that VM"},
+		References: map[string][]generic.Reference{
+			"datastore_id": {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
+		},
 	},
 	"proxmox_hagroup": {
+		Noun: "hagroup",
 		File: "high_availability",
 	},
 	"proxmox_hardware_mapping_dir": {
+		Noun: "hardware_mapping_dir",
 		File: "hardware",
 	},
 	"proxmox_hardware_mapping_pci": {
+		Noun: "hardware_mapping_pci",
 		File: "hardware",
 	},
 	"proxmox_hardware_mapping_usb": {
+		Noun: "hardware_mapping_usb",
 		File: "hardware",
 	},
 	"proxmox_haresource": {
+		Noun: "haresource",
 		File: "high_availability",
 		References: map[string][]generic.Reference{
 			"group":       {{Type: "proxmox_hagroup", Attribute: "group"}},
@@ -90,50 +111,60 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_harule": {
+		Noun: "harule",
 		File: "high_availability",
 		References: map[string][]generic.Reference{
 			"resources": {{Type: "proxmox_haresource", Attribute: "resource_id"}},
 		},
 	},
 	"proxmox_metrics_server": {
+		Noun:    "metrics_server",
 		File:    "cluster",
 		Secrets: map[string]string{"influx_token": "influx_db_proto=http*", "opentelemetry_headers": "type=opentelemetry"},
 	},
 	"proxmox_network_linux_bond": {
+		Noun: "network_linux_bond",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"slaves": {{Type: "proxmox_network_linux_bond", Attribute: "name"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}, {Type: "proxmox_network_linux_vlan", Attribute: "name"}},
 		},
 	},
 	"proxmox_network_linux_bridge": {
+		Noun: "network_linux_bridge",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"ports": {{Type: "proxmox_network_linux_bond", Attribute: "name"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}, {Type: "proxmox_network_linux_vlan", Attribute: "name"}},
 		},
 	},
 	"proxmox_network_linux_vlan": {
+		Noun: "network_linux_vlan",
 		File: "networks",
 		References: map[string][]generic.Reference{
 			"interface": {{Type: "proxmox_network_linux_bond", Attribute: "name"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}, {Type: "proxmox_network_linux_vlan", Attribute: "name"}},
 		},
 	},
 	"proxmox_node_config": {
+		Noun: "node_config",
 		File: "cluster",
 	},
 	"proxmox_node_disk_zfs": {
-		File:       "storage",
-		LeaveOutIf: map[string]string{"name=rpool": "the node runs from it"},
+		Noun: "node_disk_zfs",
+		File: "storage",
 	},
 	"proxmox_node_firewall": {
+		Noun: "node_firewall",
 		File: "firewall",
 	},
 	"proxmox_oci_image": {
+		Noun:     "oci_image",
 		File:     "other",
-		LeaveOut: "the cluster does not record where a file came from",
+		LeaveOut: "proxmox_file manages the same files",
+		SameAs:   "proxmox_file",
 	},
 	"proxmox_pool_membership": {
+		Noun:       "pool_membership",
 		File:       "pools",
-		LeaveOutIf: map[string]string{"vm_id=?*": "the guest's pool_id manages it"},
+		LeaveOutIf: map[string]string{"vm_id=?*": "each guest's pool_id manages its membership"},
 		References: map[string][]generic.Reference{
 			"pool_id":    {{Type: "proxmox_virtual_environment_pool", Attribute: "pool_id"}},
 			"storage_id": {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
@@ -141,32 +172,39 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_realm_ldap": {
+		Noun:    "realm_ldap",
 		File:    "access",
 		Secrets: map[string]string{"bind_password": "bind_dn=?*"},
 	},
 	"proxmox_realm_openid": {
+		Noun: "realm_openid",
 		File: "access",
 	},
 	"proxmox_realm_sync": {
+		Noun:     "realm_sync",
 		File:     "access",
-		LeaveOut: "it runs a task, and stands for no object",
+		LeaveOut: "they run a task, and stand for no object",
 	},
 	"proxmox_replication": {
+		Noun: "replication",
 		File: "backups",
 		References: map[string][]generic.Reference{
 			"id": {{Type: "proxmox_virtual_environment_vm", Attribute: "vm_id", After: "-*"}, {Type: "proxmox_virtual_environment_container", Attribute: "vm_id", After: "-*"}},
 		},
 	},
 	"proxmox_sdn_applier": {
+		Noun: "sdn_applier",
 		File: "sdn",
 	},
 	"proxmox_sdn_controller_evpn": {
+		Noun: "sdn_controller_evpn",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"fabric": {{Type: "proxmox_sdn_fabric_openfabric", Attribute: "id"}, {Type: "proxmox_sdn_fabric_ospf", Attribute: "id"}},
 		},
 	},
 	"proxmox_sdn_fabric_node_openfabric": {
+		Noun: "sdn_fabric_node_openfabric",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"fabric_id": {{Type: "proxmox_sdn_fabric_openfabric", Attribute: "id"}, {Type: "proxmox_sdn_fabric_ospf", Attribute: "id"}},
@@ -174,6 +212,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_sdn_fabric_node_ospf": {
+		Noun: "sdn_fabric_node_ospf",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"fabric_id": {{Type: "proxmox_sdn_fabric_openfabric", Attribute: "id"}, {Type: "proxmox_sdn_fabric_ospf", Attribute: "id"}},
@@ -181,91 +220,113 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_sdn_fabric_openfabric": {
+		Noun: "sdn_fabric_openfabric",
 		File: "sdn",
 	},
 	"proxmox_sdn_fabric_ospf": {
+		Noun: "sdn_fabric_ospf",
 		File: "sdn",
 	},
 	"proxmox_sdn_subnet": {
+		Noun: "sdn_subnet",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"vnet": {{Type: "proxmox_sdn_vnet", Attribute: "id"}},
 		},
 	},
 	"proxmox_sdn_vnet": {
+		Noun: "sdn_vnet",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"zone": {{Type: "proxmox_sdn_zone_evpn", Attribute: "id"}, {Type: "proxmox_sdn_zone_qinq", Attribute: "id"}, {Type: "proxmox_sdn_zone_simple", Attribute: "id"}, {Type: "proxmox_sdn_zone_vlan", Attribute: "id"}, {Type: "proxmox_sdn_zone_vxlan", Attribute: "id"}},
 		},
 	},
 	"proxmox_sdn_zone_evpn": {
+		Noun: "sdn_zone_evpn",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"controller": {{Type: "proxmox_sdn_controller_evpn", Attribute: "id"}},
 		},
 	},
 	"proxmox_sdn_zone_qinq": {
+		Noun: "sdn_zone_qinq",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"bridge": {{Type: "proxmox_sdn_vnet", Attribute: "id"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}},
 		},
 	},
 	"proxmox_sdn_zone_simple": {
+		Noun: "sdn_zone_simple",
 		File: "sdn",
 	},
 	"proxmox_sdn_zone_vlan": {
+		Noun: "sdn_zone_vlan",
 		File: "sdn",
 		References: map[string][]generic.Reference{
 			"bridge": {{Type: "proxmox_sdn_vnet", Attribute: "id"}, {Type: "proxmox_network_linux_bridge", Attribute: "name"}},
 		},
 	},
 	"proxmox_sdn_zone_vxlan": {
+		Noun: "sdn_zone_vxlan",
 		File: "sdn",
 	},
 	"proxmox_snapshot": {
-		File: "other",
+		Noun:       "snapshot",
+		File:       "snapshots",
+		LeaveOutIf: map[string]string{"description=*(virtform-snapshot-*": "snapshots_before_restart manages them", "name=vzdump": "a backup is using them"},
 		References: map[string][]generic.Reference{
 			"vm_id": {{Type: "proxmox_virtual_environment_vm", Attribute: "vm_id"}, {Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
 		},
 	},
 	"proxmox_storage_cifs": {
+		Noun: "storage_cifs",
 		File: "storage",
 	},
 	"proxmox_storage_directory": {
+		Noun: "storage_directory",
 		File: "storage",
 	},
 	"proxmox_storage_lvm": {
+		Noun: "storage_lvm",
 		File: "storage",
 	},
 	"proxmox_storage_lvmthin": {
+		Noun: "storage_lvmthin",
 		File: "storage",
 	},
 	"proxmox_storage_nfs": {
+		Noun: "storage_nfs",
 		File: "storage",
 	},
 	"proxmox_storage_pbs": {
+		Noun:    "storage_pbs",
 		File:    "storage",
 		Secrets: map[string]string{"encryption_key": "encryption_key_fingerprint=?*"},
 	},
 	"proxmox_storage_zfspool": {
+		Noun: "storage_zfspool",
 		File: "storage",
 		References: map[string][]generic.Reference{
 			"zfs_pool": {{Type: "proxmox_node_disk_zfs", Attribute: "name"}},
 		},
 	},
 	"proxmox_user_token": {
+		Noun: "user_token",
 		File: "access",
 		References: map[string][]generic.Reference{
 			"user_id": {{Type: "proxmox_virtual_environment_user", Attribute: "user_id"}},
 		},
 	},
 	"proxmox_virtual_environment_certificate": {
+		Noun: "certificate",
 		File: "certificates",
 	},
 	"proxmox_virtual_environment_cluster_firewall": {
+		Noun: "cluster_firewall",
 		File: "firewall",
 	},
 	"proxmox_virtual_environment_cluster_firewall_security_group": {
+		Noun: "cluster_firewall_security_group",
 		File: "firewall",
 		References: map[string][]generic.Reference{
 			"container_id":        {{Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
@@ -274,6 +335,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_container": {
+		Noun: "container",
 		File: "guests",
 		References: map[string][]generic.Reference{
 			"clone.datastore_id":                {{Type: "proxmox_storage_cifs", Attribute: "id"}, {Type: "proxmox_storage_directory", Attribute: "id"}, {Type: "proxmox_storage_lvm", Attribute: "id"}, {Type: "proxmox_storage_lvmthin", Attribute: "id"}, {Type: "proxmox_storage_nfs", Attribute: "id"}, {Type: "proxmox_storage_pbs", Attribute: "id"}, {Type: "proxmox_storage_zfspool", Attribute: "id"}},
@@ -289,9 +351,11 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_dns": {
+		Noun: "dns",
 		File: "cluster",
 	},
 	"proxmox_virtual_environment_firewall_alias": {
+		Noun: "firewall_alias",
 		File: "firewall",
 		References: map[string][]generic.Reference{
 			"container_id": {{Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
@@ -299,6 +363,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_firewall_ipset": {
+		Noun: "firewall_ipset",
 		File: "firewall",
 		References: map[string][]generic.Reference{
 			"container_id": {{Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
@@ -306,6 +371,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_firewall_options": {
+		Noun: "firewall_options",
 		File: "firewall",
 		References: map[string][]generic.Reference{
 			"container_id": {{Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
@@ -313,6 +379,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_firewall_rules": {
+		Noun: "firewall_rules",
 		File: "firewall",
 		References: map[string][]generic.Reference{
 			"container_id":        {{Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
@@ -321,24 +388,30 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_group": {
+		Noun: "group",
 		File: "access",
 		References: map[string][]generic.Reference{
 			"acl.role_id": {{Type: "proxmox_virtual_environment_role", Attribute: "role_id"}},
 		},
 	},
 	"proxmox_virtual_environment_hosts": {
+		Noun: "hosts",
 		File: "cluster",
 	},
 	"proxmox_virtual_environment_pool": {
+		Noun: "pool",
 		File: "pools",
 	},
 	"proxmox_virtual_environment_role": {
+		Noun: "role",
 		File: "access",
 	},
 	"proxmox_virtual_environment_time": {
+		Noun: "time",
 		File: "cluster",
 	},
 	"proxmox_virtual_environment_user": {
+		Noun:    "user",
 		File:    "access",
 		Secrets: map[string]string{"keys": "keys=?*", "password": "user_id=*@pve"},
 		References: map[string][]generic.Reference{
@@ -348,6 +421,7 @@ var Adoptions = map[string]generic.Adoption{
 		},
 	},
 	"proxmox_virtual_environment_vm": {
+		Noun: "vm",
 		File: "guests",
 		References: map[string][]generic.Reference{
 			"cdrom.file_id":                       {{Type: "proxmox_file", Attribute: "id"}},

@@ -69,8 +69,8 @@ func (p *Provider) checkAdoptNames(marks config.Adopt) error {
 func (p *Provider) adoption(t *Type, marks config.Adopt) (generic.Adoption, error) {
 	mark := marks.Types[t.Key]
 	adoption := generic.Adoption{
-		File: otherFile, LeaveOut: mark.LeaveOut, LeaveOutIf: mark.LeaveOutIf, Hide: mark.Hide, Secrets: mark.Secrets,
-		References: map[string][]generic.Reference{},
+		Noun: t.Key, File: otherFile, LeaveOut: mark.LeaveOut, LeaveOutIf: mark.LeaveOutIf,
+		Hide: mark.Hide, Secrets: mark.Secrets, References: map[string][]generic.Reference{},
 	}
 	for _, same := range p.resources(mark.SameAs) {
 		adoption.SameAs = same.Name

@@ -14,9 +14,9 @@ func adoptions(p *model.Provider) ([]byte, error) {
 	var all literal
 	for _, name := range slices.Sorted(maps.Keys(p.Adoptions)) {
 		a := p.Adoptions[name]
-		all = all.code(strconv.Quote(name), literal{}.add("File", a.File).add("LeaveOut", a.LeaveOut).
-			add("SameAs", a.SameAs).add("LeaveOutIf", a.LeaveOutIf).add("Hide", a.Hide).add("Secrets", a.Secrets).
-			code("References", references(a.References)).lines())
+		all = all.code(strconv.Quote(name), literal{}.add("Noun", a.Noun).add("File", a.File).
+			add("LeaveOut", a.LeaveOut).add("SameAs", a.SameAs).add("LeaveOutIf", a.LeaveOutIf).
+			add("Hide", a.Hide).add("Secrets", a.Secrets).code("References", references(a.References)).lines())
 	}
 	body := "// Adoptions holds what adopt knows of each resource, by its name.\n" +
 		"var Adoptions = map[string]generic.Adoption" + all.lines() + "\n"

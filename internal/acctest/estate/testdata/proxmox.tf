@@ -677,3 +677,10 @@ resource "proxmox_acl" "deploy" {
   role_id  = proxmox_virtual_environment_role.power.id
   token_id = proxmox_user_token.deploy.id
 }
+
+resource "proxmox_snapshot" "installed" {
+  vm_id = proxmox_virtual_environment_vm.web.vm_id
+  name  = "installed"
+
+  depends_on = [proxmox_replication.web]
+}

@@ -1,0 +1,111 @@
+package adopt
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+)
+
+// block is a resource block in the folder.
+type block struct {
+	// file is the path from the folder.
+	file string
+	// syntax is nil in a JSON file.
+	syntax *hclsyntax.Block
+	// arguments holds the top-level arguments as text. One that is no literal is unknown.
+	arguments tfvalue.Object
+	mark      string
+	// repeated is true if the block, or a module around it, has count or for_each.
+	repeated bool
+}
+
+var markComment = regexp.MustCompile(regexp.QuoteMeta(markPrefix) + `([0-9a-f]+)`)
+
+func newBlock(b *hcl.Block, text []byte, inRepeatedModule bool) *block {
+	result := &block{file: b.DefRange.Filename, arguments: tfvalue.Object{}}
+	attributes := attributesOf(b)
+	for name, attribute := range attributes {
+		result.arguments[name] = tfvalue.UnknownOf(tftypes.String)
+		if text := textOf(attribute.Expr); text != "" {
+			result.arguments[name] = tfvalue.String(text)
+		}
+	}
+	result.repeated = inRepeatedModule || isRepeated(attributes)
+	if body, ok := b.Body.(*hclsyntax.Body); ok {
+		result.syntax = &hclsyntax.Block{Body: body, TypeRange: b.TypeRange, CloseBraceRange: body.Range()}
+		if match := markComment.FindSubmatch(body.Range().SliceBytes(text)); match != nil {
+			result.mark = string(match[1])
+		}
+	}
+	return result
+}
+
+// attributesOf returns a block's arguments, whether or not it also has nested blocks.
+func attributesOf(b *hcl.Block) hcl.Attributes {
+	attributes, _ := b.Body.JustAttributes()
+	return attributes
+}
+
+func isRepeated(attributes hcl.Attributes) bool {
+	return attributes["count"] != nil || attributes["for_each"] != nil
+}
+
+// textOf returns the value of a literal string, number or boolean, or "" for any other expression.
+func textOf(expression hcl.Expression) string {
+	value, diags := expression.Value(&hcl.EvalContext{})
+	if diags.HasErrors() {
+		return ""
+	}
+	value, err := convert.Convert(value, cty.String)
+	if err != nil || value.IsNull() || !value.IsKnown() {
+		return ""
+	}
+	return value.AsString()
+}
+
+// holdsMoreThan reports whether the block has something that an object's values cannot supply, and whose loss
+// could cost data: a meta-argument, a setting of the provider, an origin, or the key of a disk.
+func (b *block) holdsMoreThan(o *object) bool {
+	written := o.kind.worthWriting("", o.kind.Fields, o.values)
+	isLost := func(name string) bool {
+		if slices.ContainsFunc(o.secrets, func(s secret) bool { return s.attribute == name }) {
+			return false
+		}
+		f, isField := o.kind.Fields.Find(name)
+		_, isWritten := written.Find(name)
+		return !isField || !isWritten && (f.Local || f.Secret || f.WriteOnly || replaces(f))
+	}
+	for name, attribute := range b.syntax.Body.Attributes {
+		if f, _ := o.kind.Fields.Find(name); isLost(name) || f.Nesting == attr.Map && !hasKeys(o.values, attribute) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(b.syntax.Body.Blocks, func(nested *hclsyntax.Block) bool {
+		f, _ := o.kind.Fields.Find(nested.Type)
+		for name := range nested.Body.Attributes {
+			if child, _ := f.Fields.Find(name); child.Local || child.Secret || child.WriteOnly || child.Replace {
+				return true
+			}
+		}
+		return isLost(nested.Type)
+	})
+}
+
+func replaces(f attr.Field) bool { return f.Replace || slices.ContainsFunc(f.Fields, replaces) }
+
+// hasKeys reports whether the values have every key of a map that an argument declares.
+func hasKeys(values tfvalue.Object, attribute *hclsyntax.Attribute) bool {
+	pairs, diags := hcl.ExprMap(attribute.Expr)
+	entries := values.Object(attribute.Name)
+	return !diags.HasErrors() && !slices.ContainsFunc(pairs, func(pair hcl.KeyValuePair) bool {
+		return !tfvalue.Known(entries[textOf(pair.Key)])
+	})
+}
