@@ -58,10 +58,7 @@
       realm_ldap: {secrets: {bind_password: "bind_dn=?*"}}
       realm_sync: {leave_out: "they run a task, and stand for no object"}
       replication: {references: {id: ["{vm.vm_id}-*", "{container.vm_id}-*"]}}
-      snapshot:
-        leave_out_if:
-          "description=*(virtform-snapshot-*": snapshots_before_restart manages them
-          name=vzdump: a backup is using them
+      snapshot: {leave_out_if: {name=vzdump: a backup is using them}}
       storage_pbs: {secrets: {encryption_key: "encryption_key_fingerprint=?*"}}
       storage_zfspool: {references: {zfs_pool: ["{node_disk_zfs.name}"]}}
       user:

@@ -25,7 +25,7 @@ func TestAdoptInBatches(t *testing.T) {
 	e.Send(http.MethodPost, "/pools", wire.Object{"poolid": "lab"})
 	e.Send(http.MethodPut, "/pools/lab", wire.Object{"vms": "101"})
 	w := e.Workspace()
-	adoptInto(w, "--types", "pool,guests", "--name", "vm-100")
+	adoptInto(w, "--types", "pool,guests", "--name", "vm-100", "--exclude", "*-theirs")
 	expectOnlyImports(w, e, 2)
 
 	// The user renames the pool, and moves the VM into a module without its mark.
@@ -63,6 +63,7 @@ moved {
 	expectNothingToAdd(w, "--name", "vm-101")
 	adoptInto(w, "--name", "vm-101", "--force")
 	expectText(t, w.ReadFile("guests.tf"), mine, `"by hand"`, `"pve2"`)
+	w.Apply()
 	editFile(w, "guests.tf", "  pool_id", "  restart = \"never\"\n  pool_id")
 	expectText(t, adoptInto(w, "--name", "vm-101", "--force").stderr, "is not rewritten")
 

@@ -106,7 +106,7 @@ func expectWholeAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine) (
 	got := adoptInto(w, "--types", "all")
 	text = configurationOf(w)
 	t.Cleanup(func() {
-		if t.Failed() || os.Getenv("SHOW") != "" {
+		if t.Failed() {
 			t.Log(text, got.stdout)
 		}
 	})

@@ -133,7 +133,12 @@ func (r driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	r.guestType.Validate(config, diags)
 }
 
-func (driver) Import(ctx context.Context, client *engine.Client, importID string) (tfvalue.Object, []byte, error) {
+// WholeSuffix is appended to an import id to import the cpu block even if it holds only defaults, so that a
+// configuration that has the block plans no update.
+const WholeSuffix = "/whole"
+
+func (r driver) Import(ctx context.Context, client *engine.Client, importID string) (tfvalue.Object, []byte, error) {
+	importID, whole := strings.CutSuffix(importID, WholeSuffix)
 	node, number, placed := strings.Cut(importID, "/")
 	if !placed {
 		node, number = "", importID
@@ -157,6 +162,10 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 		"id":        tfvalue.String(formatID(id)),
 		"vm_id":     tfvalue.Int(id),
 		"node_name": tfvalue.String(node),
+	}
+	if whole {
+		// A block is read if the prior state has it.
+		values["cpu"] = r.guestType.Layout().Type.Fields.Get("cpu").Value(tfvalue.Object{})
 	}
 	private, err := json.Marshal(PrivateState{Origin: Imported, DeclaredNode: node})
 	return values, private, err

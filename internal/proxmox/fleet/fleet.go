@@ -71,7 +71,7 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 		}
 		id := strconv.FormatInt(g.ID, 10)
 		guests[i] = adopt.Guest{
-			Definition: definitions[g.Kind], Name: g.Name, ImportID: g.Node + "/" + id,
+			Definition: definitions[g.Kind], Name: g.Name, ImportID: g.Node + "/" + id + driver.WholeSuffix,
 			Keys:      tfvalue.Object{"id": tfvalue.String(id), "vm_id": tfvalue.Int(g.ID)},
 			Tags:      property.SplitList(g.Tags),
 			Temporary: g.ID == engine.DiskOwner || strings.HasPrefix(g.Name, driver.RebuildHelperPrefix),

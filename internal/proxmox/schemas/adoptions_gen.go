@@ -273,7 +273,7 @@ var Adoptions = map[string]generic.Adoption{
 	"proxmox_snapshot": {
 		Noun:       "snapshot",
 		File:       "snapshots",
-		LeaveOutIf: map[string]string{"description=*(virtform-snapshot-*": "snapshots_before_restart manages them", "name=vzdump": "a backup is using them"},
+		LeaveOutIf: map[string]string{"name=vzdump": "a backup is using them"},
 		References: map[string][]generic.Reference{
 			"vm_id": {{Type: "proxmox_virtual_environment_vm", Attribute: "vm_id"}, {Type: "proxmox_virtual_environment_container", Attribute: "vm_id"}},
 		},
