@@ -190,6 +190,19 @@ resource "ovirt_vm" "test" {
 		needs: []requirement{setting("IMAGE")},
 		state: fields{ovirtVM + ":ip_address": ".+"},
 	}, {
+		name:  "a listing reports the address",
+		needs: []requirement{setting("IMAGE")},
+		add: `
+data "ovirt_vms" "test" {
+  name_pattern   = "${var.name}*"
+  status         = "up"
+  with_addresses = true
+}`,
+		state: fields{"data.ovirt_vms.test:vms.0.ip_address": ".+"},
+	}, {
+		name:    "import a template by name",
+		imports: &importCheck{address: "ovirt_template.test", id: "${name}", attributes: []string{"id", "name"}},
+	}, {
 		name:   "edit cloud-init",
 		set:    variables{"hostname": "second"},
 		engine: []expectation{call(getVM, ovirtVM).has(fields{"initialization.host_name": "second"})},

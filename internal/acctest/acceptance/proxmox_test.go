@@ -255,6 +255,15 @@ resource "proxmox_virtual_environment_vm" "seeded" {
 		name:  "the guest reports an address",
 		needs: []requirement{fileContent("iso"), setting("IMAGE")},
 		state: fields{"proxmox_virtual_environment_vm.seeded:ip_address": ".+"},
+	}, {
+		name:  "a listing reports the address",
+		needs: []requirement{fileContent("iso"), setting("IMAGE")},
+		add: `
+data "proxmox_virtual_environment_vms" "test" {
+  name_pattern   = "${var.name}-see*"
+  with_addresses = true
+}`,
+		state: fields{"data.proxmox_virtual_environment_vms.test:vms.0.ip_address": ".+"},
 	}},
 }, {
 	name:      "standalone disk",

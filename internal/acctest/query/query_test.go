@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -17,6 +17,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -218,7 +219,7 @@ func TestEveryProxmoxTypeIsFoundAndImported(t *testing.T) {
 	t.Parallel()
 	e, filled := estate.Proxmox(t)
 	// Generated configuration leaves out a deprecated attribute, which must then keep its value.
-	e.Send("POST", "/access/domains", wire.Object{
+	e.Send(http.MethodPost, "/access/domains", wire.Object{
 		"realm": "old", "type": "ldap", "server1": "ldap.example.test", "base_dn": "dc=old", "user_attr": "uid",
 		"secure": 1,
 	})
@@ -253,9 +254,8 @@ func TestProxmox8ListsWhatItHas(t *testing.T) {
 func TestForbiddenListFailsTheQuery(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	restricted := e.Provider()
-	maps.Copy(restricted.Env, e.AddUser("nobody"))
-	w := acctest.New(t, restricted).Configure(`provider "ovirt" {}`).UseTerraform()
+	e.Inject(server.Rule{Path: "/hosts$", Times: 10, Fault: server.ProxyPage(http.StatusForbidden)})
+	w := e.Workspace().Configure(`provider "ovirt" {}`).UseTerraform()
 	_, result := query(w, listBlock("ovirt_host", "all"))
 	result.ExpectError("Cannot list ovirt_host")
 }
