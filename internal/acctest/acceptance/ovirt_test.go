@@ -197,7 +197,8 @@ data "ovirt_vms" "test" {
   name_pattern   = "${var.name}*"
   status         = "up"
   with_addresses = true
-}`,
+}
+resource "terraform_data" "listed" { input = data.ovirt_vms.test.vms[0].name }`,
 		state: fields{"data.ovirt_vms.test:vms.0.ip_address": ".+"},
 	}, {
 		name:    "import a template by name",

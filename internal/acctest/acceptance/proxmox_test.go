@@ -262,7 +262,8 @@ resource "proxmox_virtual_environment_vm" "seeded" {
 data "proxmox_virtual_environment_vms" "test" {
   name_pattern   = "${var.name}-see*"
   with_addresses = true
-}`,
+}
+resource "terraform_data" "listed" { input = data.proxmox_virtual_environment_vms.test.vms[0].name }`,
 		state: fields{"data.proxmox_virtual_environment_vms.test:vms.0.ip_address": ".+"},
 	}},
 }, {
