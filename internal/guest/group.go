@@ -30,7 +30,9 @@ type group struct {
 	label string
 	// firstSeen is when this run first met a member.
 	firstSeen time.Time
-	turn      chan struct{}
+	// turn is held by the member that restarts. Members that are not ready share unreadyTurn instead, since the
+	// holder of turn waits for them.
+	turn, unreadyTurn chan struct{}
 
 	mu sync.Mutex
 	// failure says why no further member may be restarted in this run.
@@ -57,12 +59,13 @@ func (g *Groups) marked(markPrefix, label string) *group {
 	}
 	if g.byMark[markPrefix] == nil {
 		g.byMark[markPrefix] = &group{
-			markPrefix: markPrefix,
-			label:      label,
-			firstSeen:  time.Now(),
-			turn:       make(chan struct{}, 1),
-			existing:   map[string]bool{},
-			replaced:   map[string]bool{},
+			markPrefix:  markPrefix,
+			label:       label,
+			firstSeen:   time.Now(),
+			turn:        make(chan struct{}, 1),
+			unreadyTurn: make(chan struct{}, 1),
+			existing:    map[string]bool{},
+			replaced:    map[string]bool{},
 		}
 	}
 	return g.byMark[markPrefix]
@@ -153,17 +156,33 @@ func (g *group) takeTurn(ctx context.Context) (release func(), err error) {
 	if g == nil {
 		return func() {}, nil
 	}
+	if release, err = g.take(ctx, g.turn); err != nil {
+		return nil, err
+	}
+	if err := g.checkNoFailure(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
+
+// takeUnreadyTurn is takeTurn for a member that has not been seen ready. It may be serving all the same, so two
+// such members do not restart together. Another's failure does not keep it from being repaired.
+func (g *group) takeUnreadyTurn(ctx context.Context) (release func(), err error) {
+	if g == nil {
+		return func() {}, nil
+	}
+	return g.take(ctx, g.unreadyTurn)
+}
+
+func (g *group) take(ctx context.Context, turn chan struct{}) (release func(), err error) {
 	select {
-	case g.turn <- struct{}{}:
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
 	case <-ctx.Done():
 		return nil, fmt.Errorf("it was not restarted: it was waiting for its turn in %s: %w",
 			g.label, context.Cause(ctx))
 	}
-	if err := g.checkNoFailure(); err != nil {
-		<-g.turn
-		return nil, err
-	}
-	return func() { <-g.turn }, nil
 }
 
 // awaitQuorum returns when every other member that should run does. It waits for those that this run

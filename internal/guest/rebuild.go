@@ -43,8 +43,12 @@ func (c *call[S]) planRebuild(plan *Plan[S], powerEffects effect.List) effect.Li
 		summary = "may get a rebuild, which deletes its boot disk "
 		detail = fmt.Sprintf("That depends on %s, which is known only after apply.", rebuild.Cause)
 	}
+	deletion := "The old disk is deleted once the guest is ready."
+	if !c.private.Unready && (plan.PowerUnknown != "" || !c.runsAfter(plan)) {
+		deletion = "If the guest is left stopped, the old disk is deleted although the new one has never booted."
+	}
 	c.warn(summary+rebuild.OldDisk, detail+" A new boot disk takes the place of this one, and first-boot set-up "+
-		"runs again. The old disk is deleted once the guest is ready. Its id, MAC addresses and other disks stay.")
+		"runs again. "+deletion+" Its id, MAC addresses and other disks stay.")
 	return effect.List{{
 		Kind: effect.Rebuild, ID: status.ID, Name: c.priorName, Reason: rebuild.Cause, Possible: rebuild.Possible,
 	}}

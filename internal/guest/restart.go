@@ -20,8 +20,14 @@ const (
 // restart makes the changes around one restart, or around the start that is left of one.
 // Bounded has what is left of the update's timeout.
 func (u *update[S]) restart(ctx, bounded context.Context, steps Steps[S]) error {
-	if err := steps.Where(isPreparation).Run(bounded, u.session); err != nil {
-		return err
+	if preparations := steps.Where(isPreparation); len(preparations) > 0 {
+		if err := preparations.Run(bounded, u.session); err != nil {
+			return err
+		}
+		// Copying a disk takes minutes, in which another member may have gone down.
+		if err := u.awaitQuorum(ctx, bounded); err != nil {
+			return err
+		}
 	}
 	steps = steps.Without(isPreparation)
 	if u.private.Owed == "" {
@@ -96,7 +102,9 @@ func (u *update[S]) stopUnlessDown(ctx context.Context) error {
 	if u.session.Status().Power == Stopped {
 		return nil
 	}
-	return u.stop(ctx, true)
+	err := u.stop(ctx, true)
+	u.stopFailed = err != nil
+	return err
 }
 
 func (u *update[S]) clearRestartMark(ctx context.Context) error { return u.setMarks(ctx, false) }

@@ -68,8 +68,18 @@ func (u *update[S]) rollBack(ctx context.Context) (outcome string, err error) {
 	if err := u.runPhases(ctx, readPower, findSteps); err != nil {
 		return "", err
 	}
-	if power != Stopped && !slices.ContainsFunc(undo, func(step Step[S]) bool { return step.Run != nil }) {
-		return "It has no change to roll back, and was left running.", nil
+	var caveat string
+	if u.resumes {
+		caveat = " An earlier apply began this restart. If that one was killed, or had no " + rollbackAttribute +
+			", some of its changes may remain, as state shows."
+	}
+	switch {
+	case power == Stopped:
+	case u.stopFailed:
+		// It never went down, and a rollback could cut its power.
+		return "It was left running, and the next apply carries on.", nil
+	case !slices.ContainsFunc(undo, func(step Step[S]) bool { return step.Run != nil }):
+		return "It has no recorded change to roll back, and was left running." + caveat, nil
 	}
 
 	stop := func(ctx context.Context) error {
@@ -85,19 +95,20 @@ func (u *update[S]) rollBack(ctx context.Context) (outcome string, err error) {
 			return err
 		}
 		u.rolledBack = true
-		u.private.Unready = false
+		// Its group must not go on, in a later run either, until it is seen ready.
+		u.private.Unready = u.group != nil
 		return nil
 	}
 	if err := u.runPhases(ctx, stop, findSteps, putBack, u.start); err != nil {
 		return "", err
 	}
 
-	outcome = "It was rolled back to its former settings and boot disk, and runs again."
+	outcome = "It was rolled back to its former settings and boot disk, and runs again." + caveat
 	if err := u.runPhases(ctx, u.clearRestartMark, u.runSteps(undo.Where(isLast))); err != nil {
 		outcome += fmt.Sprintf(" The next apply tidies up, since this one %v.", err)
 	}
-	if err := u.awaitReady(ctx); errors.As(err, new(notReadyError)) {
-		outcome += fmt.Sprintf(" It is not ready that way either: %v.", err)
+	if err := u.confirmReady(ctx); errors.As(err, new(notReadyError)) {
+		outcome += fmt.Sprintf(" It is not ready that way either: %v.", errors.Unwrap(err))
 	}
 	return outcome, nil
 }

@@ -92,7 +92,7 @@ func (c *call[S]) planSnapshots(ctx context.Context, plan *Plan[S], powerEffects
 
 func (c *call[S]) checkNotInSnapshot(ctx context.Context, step Step[S], takesOne bool, pruned effect.List) {
 	summary := fmt.Sprintf("A snapshot of %s forbids the change of %s", c.name, list(step.Attributes))
-	reason := fmt.Sprintf("The engine refuses to %s while a snapshot holds that disk", step.Name)
+	reason := fmt.Sprintf("The provider cannot %s while a snapshot depends on that disk", step.Name)
 	if takesOne {
 		c.Diagnostics.AddAttributeError(path.Root(SnapshotsAttribute), summary, reason+", and "+SnapshotsAttribute+
 			" takes one first. Set "+SnapshotsAttribute+" = 0 for this apply, which also deletes those that it took "+

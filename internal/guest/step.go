@@ -79,8 +79,8 @@ type Step[T any] struct {
 	// It runs last, and not while the guest has yet to come back from a restart. An apply may end before
 	// it, so a later plan must find it again from what the engine holds.
 	AfterReady bool
-	// NotInSnapshot lists the disks for which the engine refuses this step while a snapshot holds them.
-	// The plan fails in that case, so leave it out of a step that only repairs an outside change.
+	// NotInSnapshot lists the disks that no snapshot may hold, or the engine would refuse the step or damage the
+	// snapshot. The plan fails in that case, so leave it out of a step that only repairs an outside change.
 	NotInSnapshot []string
 	// Run makes the change. It is nil for a step that only announces.
 	Run func(context.Context, T) error

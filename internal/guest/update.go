@@ -56,6 +56,10 @@ type update[S Session[S]] struct {
 	deferred Steps[S]
 	// rolledBack is true once a rollback has put the former settings back.
 	rolledBack bool
+	// resumes is true if an earlier apply began the guest's restart.
+	resumes bool
+	// stopFailed is true if the shutdown of a restart has failed.
+	stopFailed bool
 }
 
 func (u *update[S]) plans(kind effect.Kind) bool { return len(u.effects.OfKind(kind)) > 0 }
@@ -63,18 +67,21 @@ func (u *update[S]) plans(kind effect.Kind) bool { return len(u.effects.OfKind(k
 func (u *update[S]) run(ctx context.Context) (err error) {
 	// The turn comes before the timeout starts, and before anything is written.
 	wasUnready := u.private.Unready
-	switch {
-	case wasUnready:
+	u.resumes = wasUnready || u.private.Owed != ""
+	takeTurn := u.group.takeTurn
+	if wasUnready {
+		takeTurn = u.group.takeUnreadyTurn
+	}
+	if wasUnready || u.plans(effect.Start) && !u.plans(effect.Restart) {
 		// The other members count it as down, so it goes before them.
 		defer u.group.beginWork()()
-	case u.plans(effect.Restart):
-		release, err := u.group.takeTurn(ctx)
+	}
+	if u.plans(effect.Restart) {
+		release, err := takeTurn(ctx)
 		if err != nil {
 			return err
 		}
 		defer release()
-	case u.plans(effect.Start):
-		defer u.group.beginWork()()
 	}
 	defer func() {
 		if err != nil && u.changing && (u.plans(effect.Restart) || wasUnready) {
@@ -119,14 +126,19 @@ func (u *update[S]) prepare(ctx context.Context) (Steps[S], error) {
 	if err != nil {
 		return nil, err
 	}
+	return steps, u.awaitQuorum(ctx, bounded)
+}
+
+// awaitQuorum fails if the guest's restart would leave two members of its group down.
+func (u *update[S]) awaitQuorum(ctx, bounded context.Context) error {
 	status := u.session.Status()
 	switch {
 	case !u.plans(effect.Restart) || status.Power != Running:
-		return steps, nil
+		return nil
 	case u.private.Unready:
-		return steps, u.group.checkQuorum(bounded, status, u.session.Members)
+		return u.group.checkQuorum(bounded, status, u.session.Members)
 	}
-	return steps, u.group.awaitQuorum(ctx, status, u.session.Members)
+	return u.group.awaitQuorum(ctx, status, u.session.Members)
 }
 
 // checkedSteps returns the steps, or fails if they go beyond the plan because someone has changed the guest.

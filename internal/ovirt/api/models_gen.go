@@ -17,6 +17,16 @@ const (
 	ArchitectureX8664       Architecture = "x86_64"
 )
 
+// Defines values for BackupPhase.
+const (
+	BackupPhaseFailed       BackupPhase = "failed"
+	BackupPhaseFinalizing   BackupPhase = "finalizing"
+	BackupPhaseInitializing BackupPhase = "initializing"
+	BackupPhaseReady        BackupPhase = "ready"
+	BackupPhaseStarting     BackupPhase = "starting"
+	BackupPhaseSucceeded    BackupPhase = "succeeded"
+)
+
 // Defines values for BiosType.
 const (
 	BiosTypeClusterDefault BiosType = "cluster_default"
@@ -57,6 +67,12 @@ const (
 	DataCenterStatusProblematic    DataCenterStatus = "problematic"
 	DataCenterStatusUninitialized  DataCenterStatus = "uninitialized"
 	DataCenterStatusUp             DataCenterStatus = "up"
+)
+
+// Defines values for DiskBackup.
+const (
+	DiskBackupIncremental DiskBackup = "incremental"
+	DiskBackupNone        DiskBackup = "none"
 )
 
 // Defines values for DiskContentType.
@@ -786,6 +802,86 @@ func (m *ApiSummaryItem) GetActive() (value int64) {
 // Architecture defines model for Architecture.
 type Architecture string
 
+// Backup defines model for Backup.
+type Backup struct {
+	Actions          *Actions     `json:"actions,omitempty"`
+	Comment          *string      `json:"comment,omitempty"`
+	CreationDate     *int64       `json:"creation_date,omitempty"`
+	CreationStatus   *string      `json:"creation_status,omitempty"`
+	Description      *string      `json:"description,omitempty"`
+	Disks            *DiskList    `json:"disks,omitempty"`
+	FromCheckpointID *string      `json:"from_checkpoint_id,omitempty"`
+	Host             *Host        `json:"host,omitempty"`
+	Href             *string      `json:"href,omitempty"`
+	ID               *string      `json:"id,omitempty"`
+	ModificationDate *int64       `json:"modification_date,omitempty"`
+	Name             *string      `json:"name,omitempty"`
+	Phase            *BackupPhase `json:"phase,omitempty"`
+	Snapshot         *Snapshot    `json:"snapshot,omitempty"`
+	ToCheckpointID   *string      `json:"to_checkpoint_id,omitempty"`
+	Vm               *Vm          `json:"vm,omitempty"`
+	Extra            wire.Object  `json:"-"`
+}
+
+// GetComment returns Comment, or its zero value if it is not set or m is nil.
+func (m *Backup) GetComment() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Comment)
+}
+
+// GetDescription returns Description, or its zero value if it is not set or m is nil.
+func (m *Backup) GetDescription() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Description)
+}
+
+// GetHost returns Host, or its zero value if it is not set or m is nil.
+func (m *Backup) GetHost() (value *Host) {
+	if m == nil {
+		return value
+	}
+	return m.Host
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Backup) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Backup) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
+}
+
+// GetPhase returns Phase, or its zero value if it is not set or m is nil.
+func (m *Backup) GetPhase() (value BackupPhase) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Phase)
+}
+
+// GetVm returns Vm, or its zero value if it is not set or m is nil.
+func (m *Backup) GetVm() (value *Vm) {
+	if m == nil {
+		return value
+	}
+	return m.Vm
+}
+
+// BackupPhase defines model for BackupPhase.
+type BackupPhase string
+
 // Bios defines model for Bios.
 type Bios struct {
 	Type  *BiosType   `json:"type,omitempty"`
@@ -1195,6 +1291,7 @@ type Disk struct {
 	Active              *bool              `json:"active,omitempty"`
 	ActualSize          *int64             `json:"actual_size,omitempty"`
 	Alias               *string            `json:"alias,omitempty"`
+	Backup              *DiskBackup        `json:"backup,omitempty"`
 	Bootable            *bool              `json:"bootable,omitempty"`
 	Comment             *string            `json:"comment,omitempty"`
 	ContentType         *DiskContentType   `json:"content_type,omitempty"`
@@ -1243,6 +1340,14 @@ func (m *Disk) GetAlias() (value string) {
 		return value
 	}
 	return rest.Value(m.Alias)
+}
+
+// GetBackup returns Backup, or its zero value if it is not set or m is nil.
+func (m *Disk) GetBackup() (value DiskBackup) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Backup)
 }
 
 // GetBootable returns Bootable, or its zero value if it is not set or m is nil.
@@ -1491,6 +1596,14 @@ func (m *DiskAttachment) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
+// GetPassDiscard returns PassDiscard, or its zero value if it is not set or m is nil.
+func (m *DiskAttachment) GetPassDiscard() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.PassDiscard)
+}
+
 // GetReadOnly returns ReadOnly, or its zero value if it is not set or m is nil.
 func (m *DiskAttachment) GetReadOnly() (value bool) {
 	if m == nil {
@@ -1529,6 +1642,9 @@ func (m *DiskAttachmentList) GetDiskAttachment() (value []DiskAttachment) {
 	return m.DiskAttachment
 }
 
+// DiskBackup defines model for DiskBackup.
+type DiskBackup string
+
 // DiskContentType defines model for DiskContentType.
 type DiskContentType string
 
@@ -1558,6 +1674,7 @@ type DiskSnapshot struct {
 	Active              *bool              `json:"active,omitempty"`
 	ActualSize          *int64             `json:"actual_size,omitempty"`
 	Alias               *string            `json:"alias,omitempty"`
+	Backup              *DiskBackup        `json:"backup,omitempty"`
 	Bootable            *bool              `json:"bootable,omitempty"`
 	Comment             *string            `json:"comment,omitempty"`
 	ContentType         *DiskContentType   `json:"content_type,omitempty"`
@@ -1607,6 +1724,14 @@ func (m *DiskSnapshot) GetAlias() (value string) {
 		return value
 	}
 	return rest.Value(m.Alias)
+}
+
+// GetBackup returns Backup, or its zero value if it is not set or m is nil.
+func (m *DiskSnapshot) GetBackup() (value DiskBackup) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Backup)
 }
 
 // GetBootable returns Bootable, or its zero value if it is not set or m is nil.
@@ -2820,6 +2945,7 @@ type ImageFileType string
 type ImageTransfer struct {
 	Actions           *Actions                    `json:"actions,omitempty"`
 	Active            *bool                       `json:"active,omitempty"`
+	Backup            *Backup                     `json:"backup,omitempty"`
 	Comment           *string                     `json:"comment,omitempty"`
 	CreationStatus    *string                     `json:"creation_status,omitempty"`
 	Description       *string                     `json:"description,omitempty"`
@@ -2848,6 +2974,14 @@ func (m *ImageTransfer) GetActive() (value bool) {
 		return value
 	}
 	return rest.Value(m.Active)
+}
+
+// GetBackup returns Backup, or its zero value if it is not set or m is nil.
+func (m *ImageTransfer) GetBackup() (value *Backup) {
+	if m == nil {
+		return value
+	}
+	return m.Backup
 }
 
 // GetComment returns Comment, or its zero value if it is not set or m is nil.
@@ -4802,6 +4936,14 @@ type StorageDomain struct {
 	WarningLowSpaceIndicator   *int64               `json:"warning_low_space_indicator,omitempty"`
 	WipeAfterDelete            *bool                `json:"wipe_after_delete,omitempty"`
 	Extra                      wire.Object          `json:"-"`
+}
+
+// GetBackup returns Backup, or its zero value if it is not set or m is nil.
+func (m *StorageDomain) GetBackup() (value bool) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Backup)
 }
 
 // GetComment returns Comment, or its zero value if it is not set or m is nil.

@@ -1,15 +1,18 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport"
@@ -114,6 +117,15 @@ func (m *Machine) deleteBuilder(ctx context.Context) error {
 	return nil
 }
 
+// warnOfOrphanedBuilder names the builder of a VM that is gone. A refresh may not delete it, and no plan follows.
+func (m *Machine) warnOfOrphanedBuilder(ctx context.Context) {
+	if b, _ := readBuilder(ctx, m.client, m.id); b != nil {
+		guest.Warn(m.diags, m.want.notice("is gone, and has left the temporary VM of an unfinished rebuild",
+			"Delete the VM %s by hand. These disks are only copies of a template's, and can go too: %s.",
+			builderName(m.id), cmp.Or(listDisks(b.Disks), "none"))...)
+	}
+}
+
 // prepareBootDisk makes the new boot disk, and attaches it unplugged. The guest does not notice.
 func (m *Machine) prepareBootDisk(ctx context.Context, r rebuild) error {
 	err := m.buildBootDisk(ctx, r)
@@ -142,7 +154,16 @@ func (m *Machine) buildBootDisk(ctx context.Context, r rebuild) error {
 			return err
 		}
 	}
-	b, err := m.addBuilder(ctx, r)
+	attachments, err := m.client.ListAttachments(ctx, m.id)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(attachments, func(a *api.DiskAttachment) bool { return a.GetID() == r.boot.ID })
+	if i < 0 {
+		return guest.ChangedSincePlan("its boot disk")
+	}
+	present := attachments[i]
+	b, err := m.addBuilder(ctx, r, present.GetDisk())
 	if err != nil {
 		return err
 	}
@@ -155,6 +176,9 @@ func (m *Machine) buildBootDisk(ctx context.Context, r rebuild) error {
 	if err := m.updateDisk(ctx, *d, r.spec); err != nil {
 		return err
 	}
+	if err := m.inheritOptions(ctx, *d, present.GetDisk()); err != nil {
+		return err
+	}
 	if err := m.markDisk(ctx, d.ID, bootMark{Origin: r.to, Fresh: true, Replaces: fallback.ID}); err != nil {
 		return err
 	}
@@ -164,8 +188,39 @@ func (m *Machine) buildBootDisk(ctx context.Context, r rebuild) error {
 	if err := m.client.DetachDisk(ctx, b.ID, d.ID); err != nil {
 		return err
 	}
+	return m.attachSpare(ctx, d.ID, present)
+}
+
+// inheritOptions gives the new boot disk those options of the present one that no attribute sets.
+func (m *Machine) inheritOptions(ctx context.Context, d Disk, present *api.Disk) error {
+	change := &api.Disk{WipeAfterDelete: present.WipeAfterDelete}
+	if d.Format == formatCow {
+		change.Backup = present.Backup
+	} else if present.GetBackup() == api.DiskBackupIncremental {
+		guest.Warn(m.diags, m.want.notice("has no incremental backup on its new boot disk",
+			"The engine offers that only for the format cow.")...)
+	}
+	_, err := m.client.EditDisk(ctx, d.ID, change)
+	return err
+}
+
+// attachSpare attaches the new boot disk unplugged. It passes discards on if the present one does.
+func (m *Machine) attachSpare(ctx context.Context, id string, present *api.DiskAttachment) error {
+	attach := func(a Attachment, passDiscard bool) error {
+		body := a.settings()
+		body.Active, body.PassDiscard, body.Disk = new(false), &passDiscard, &api.Disk{ID: &id}
+		return m.client.AttachDisk(ctx, m.id, body)
+	}
+	if present.GetPassDiscard() {
+		err := attach(Attachment{Interface: string(present.GetInterface())}, true)
+		if !errors.As(err, new(*engine.Fault)) || !strings.Contains(err.Error(), "discard") {
+			return err
+		}
+		// The new disk may be on storage that cannot discard.
+		guest.Warn(m.diags, m.want.notice("has no pass_discard on its new boot disk", "The engine refused it: %v", err)...)
+	}
 	// Every VM takes this interface. The swap sets the right one.
-	return m.attachDisk(ctx, Disk{ID: d.ID, Attachment: Attachment{Interface: interfaceVirtio}}, DiskSpec{}, true)
+	return attach(Attachment{Interface: interfaceVirtio}, false)
 }
 
 // originDisks is [templateDisks], but allows for a login that may use a version of a template without seeing it.
@@ -178,7 +233,7 @@ func originDisks(ctx context.Context, client *engine.Client, template string) (t
 }
 
 // addBuilder creates the builder and waits for its disks. They are full copies, which depend on no template.
-func (m *Machine) addBuilder(ctx context.Context, r rebuild) (*builder, error) {
+func (m *Machine) addBuilder(ctx context.Context, r rebuild, present *api.Disk) (*builder, error) {
 	inherited, err := originDisks(ctx, m.client, r.to)
 	if err != nil {
 		return nil, fmt.Errorf("reading the template's disks: %w", err)
@@ -189,6 +244,13 @@ func (m *Machine) addBuilder(ctx context.Context, r rebuild) (*builder, error) {
 		Desired{Disks: map[string]DiskSpec{"boot": spec}}, tfvalue.Object{"clone": tfvalue.Bool(true)})
 	if err != nil {
 		return nil, err
+	}
+	for _, override := range overrides {
+		// The engine makes a preallocated cow disk only for incremental backup.
+		preallocatedCow := override.String("disk.format") == formatCow && !override.Bool("disk.sparse")
+		if preallocatedCow && present.GetBackup() == api.DiskBackupIncremental {
+			override.Set("disk.backup", string(api.DiskBackupIncremental))
+		}
 	}
 	id := builderID(m.id)
 	body := wire.Object{

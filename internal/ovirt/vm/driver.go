@@ -130,6 +130,9 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 			"The engine gives a login that is no administrator's the same answer for both. "+
 				"Make sure that the VM is gone before you let a plan create it again.")
 	}
+	if errors.Is(err, guest.ErrGone) {
+		m.warnOfOrphanedBuilder(ctx)
+	}
 	if err == nil {
 		err = m.addGroups(ctx, seen, true)
 	}
@@ -156,5 +159,5 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 			fmt.Sprintf("Its status is %s. It keeps its last known power_state and addresses, "+
 				"and is neither started, stopped nor restarted.", m.status))
 	}
-	return values, nil
+	return values, m.rememberBeforeKill(before, values)
 }

@@ -74,10 +74,11 @@ func (p *plan) planBootDisk(result *guest.Plan[*Machine]) bool {
 		})
 	}
 	staysDown := result.Power == guest.Stopped || result.Power == "" && result.PowerUnknown == "" && !p.have.hasGuest()
-	if p.rebuild.swaps && p.rebuild.target == nil && staysDown {
+	getsFreshDisk := p.rebuild.swaps && (p.rebuild.target == nil || p.rebuild.target.Mark.Fresh)
+	if staysDown && (getsFreshDisk || p.want.Origin.Unknown) {
 		guest.Warn(p.diags, p.want.notice("is not started after its rebuild",
-			`Its first-boot set-up runs when power_state = "running" starts it. To start it in another way, `+
-				"ask for its initialization, as Run Once does.")...)
+			`Its first-boot set-up runs when power_state = "running" or the action ovirt_vm_power starts it. `+
+				"To start it in another way, ask for its initialization, as Run Once does.")...)
 	}
 	return true
 }

@@ -36,6 +36,8 @@ type privateState struct {
 	Builder *builder `json:"builder,omitempty"`
 	// Former is set from the beginning of an update that may be rolled back until an update succeeds.
 	Former *formerVM `json:"former,omitempty"`
+	// BeforeKill holds the former values of the settings that a killed restart may have changed, as Former does.
+	BeforeKill map[string][]byte `json:"before_kill,omitempty"`
 	// Pooled is true if the VM belongs to a pool.
 	Pooled bool `json:"pooled,omitempty"`
 	// Secrets lists the secret fields that the initialization holds.

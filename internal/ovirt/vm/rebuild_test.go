@@ -3,6 +3,7 @@ package vm_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
@@ -52,7 +53,8 @@ func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
 	r.Configure(config("$template", "a")).Apply()
 	web, bare, off := r.guest("web"), r.guest("bare"), r.guest("off")
 
-	r.Configure(config("$template", "b")).Apply().ExpectWarning("may get a rebuild", web.disk("root"))
+	r.Configure(config("$template", "b")).Apply().ExpectWarning("may get a rebuild", web.disk("root")).
+		ExpectWarning(`"off" may get a rebuild`, "never booted").ExpectWarning(`"off" is not started`)
 	web.expectRestarts(0)
 
 	r.Converge(config("$second", "b"))
@@ -87,6 +89,7 @@ func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
 	r := newRig(t)
 	r.createImage("second")
 	r.ids["floating"] = r.createFloatingDisk("floating", "")
+	r.send("POST", "/vmpools", `{"name": "pool", "cluster": {"id": "$cluster"}, "template": {"id": "$template"}}`)
 	r.ids["diskless"] = r.send("POST", "/templates", `{"name": "diskless", "vm": {"name": "`+r.send("POST", "/vms",
 		`{"name": "empty", "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`).String("name")+`"}}`).String("id")
 	config := func(web, borrowed, stateless string) string {
@@ -98,6 +101,13 @@ func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
 	r.Configure(config("$template", "$blank", "$template")).Apply()
 	r.Configure(config("$diskless", "$second", "$second")).TryPlan().
 		ExpectError("no boot disk").ExpectError("is not its own").ExpectError("It is stateless")
+
+	pooled := r.engine.List("/vms?search=name%3Dpool*")[0]
+	r.Configure(config("$blank", "$blank", "$template") + acctest.ImportBlock("ovirt_vm.pooled", pooled.String("id")) +
+		r.resource("pooled", rebuilds+`template_id = "$second"`)).TryPlan().
+		ExpectError("Blank has no boot disk").ExpectError("belongs to a pool")
+	r.Configure(strings.Replace(config("$second", "$blank", "$template"), running,
+		running+"use_latest_template_version = true\n", 1)).TryPlan().ExpectError("the engine itself decides")
 
 	disks := len(r.engine.List("/disks"))
 	r.engine.FailNext(ovirt.CreateVM, "No space left on device")

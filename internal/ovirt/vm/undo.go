@@ -32,13 +32,52 @@ func (m *Machine) rememberFormer() error {
 			Host: m.have.Host, Disks: slices.Clone(m.have.Disks), NICs: slices.Clone(m.have.NICs),
 		}
 	}
-	values := map[string][]byte{}
 	changed, _ := changedSettings(m.have, m.want)
-	for _, name := range slices.AppendSeq(settingNames(changed), maps.Keys(m.have.Running)) {
-		s, value := settingNamed(name), m.have.current(name)
+	values, err := encodeSettings(m.have, slices.AppendSeq(settingNames(changed), maps.Keys(m.have.Running)))
+	if err != nil {
+		return err
+	}
+	for name, value := range m.private.BeforeKill {
+		// Only someone else can have changed a setting that the configuration omits.
+		if !m.config.Null(name) {
+			values[name] = value
+		}
+	}
+	maps.Copy(values, m.private.Former.Settings)
+	m.private.Former.Settings, m.private.BeforeKill = values, nil
+	return nil
+}
+
+// rememberBeforeKill keeps the settings that a refresh is about to overwrite, if it finds a restart unfinished.
+// After a killed run, they are the only record of what the guest ran with.
+func (m *Machine) rememberBeforeKill(before *privateState, refreshed tfvalue.Object) error {
+	if !before.Seen || !m.Status().Interrupted() {
+		m.private.BeforeKill = nil
+		return nil
+	}
+	var names []string
+	for _, s := range settings() {
+		if !tfvalue.Equal(m.prior[s.Name], refreshed[s.Name]) {
+			names = append(names, s.Name)
+		}
+	}
+	values, err := encodeSettings(fromState(m.prior, m.prior, before), names)
+	if err != nil {
+		return err
+	}
+	maps.Copy(values, m.private.BeforeKill)
+	m.private.BeforeKill = values
+	return nil
+}
+
+// encodeSettings returns the values that a VM runs with, as [formerVM] holds them.
+func encodeSettings(vm VM, names []string) (map[string][]byte, error) {
+	values := map[string][]byte{}
+	for _, name := range names {
+		s, value := settingNamed(name), vm.current(name)
 		switch {
 		case name == initializationBlock && value.IsKnown() && !tfvalue.Empty(value):
-			value = s.Value(withoutSecrets(m.have.Settings.Object(name)))
+			value = s.Value(withoutSecrets(vm.Settings.Object(name)))
 		case tfvalue.Known(value):
 		case s.Type.Is(tftypes.String) && s.Codec == "":
 			value = tfvalue.String("") // Only this clears a value.
@@ -47,13 +86,11 @@ func (m *Machine) rememberFormer() error {
 		}
 		encoded, err := tfprotov6.NewDynamicValue(s.Type, value)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		values[name] = encoded.MsgPack
 	}
-	maps.Copy(values, m.private.Former.Settings)
-	m.private.Former.Settings = values
-	return nil
+	return values, nil
 }
 
 // noteMade records a disk or a NIC that this apply has made. It is safe to call from steps that run concurrently.

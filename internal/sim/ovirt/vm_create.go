@@ -253,7 +253,7 @@ func planCopies(owner *object, overrides []doc) ([]diskCopy, error) {
 			return nil, &fault{status: http.StatusNotFound}
 		}
 		sent, disk := override.sub("disk"), copies[i].disk
-		disk.merge(sent.only("format", "sparse", "description", "quota", "disk_profile"))
+		disk.merge(sent.only("format", "sparse", "backup", "description", "quota", "disk_profile"))
 		setAlias(disk, cmp.Or(aliasOf(sent), disk.str("alias")))
 		if ids := sent.column("storage_domains.storage_domain", "id"); len(ids) > 0 && ids[0] != "" {
 			domain := owner.engine.find(storageDomains, ids[0])
