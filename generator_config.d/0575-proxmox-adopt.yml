@@ -40,6 +40,7 @@
           path: ["/vms/{vm.vm_id}", "/vms/{container.vm_id}", "/pool/{pool.pool_id}", "/storage/{storage_*.id}", "/sdn/zones/{sdn_zone_*.id}"]
       acme_account: {hide: [eab_hmac_key, eab_kid]} # they serve only the registration
       acme_certificate: {references: {account: ["{acme_account.name}"], domains.plugin: ["{acme_dns_plugin.plugin}"]}}
+      acme_dns_plugin: {hide: [digest]} # it changes with every plugin
       apt_standard_repository: {leave_out: proxmox_apt_repository manages the same entries}
       ceph_pool: {hide: [pg_num]} # the autoscaler changes it
       cluster_options: {secrets: {http_proxy: "http_proxy=*@*"}}

@@ -202,6 +202,9 @@ func TestAdoptAWholeProxmoxCluster(t *testing.T) {
 		`resource_id = "vm:${proxmox_virtual_environment_vm.db.vm_id}"`, "zone = proxmox_sdn_zone_simple.lab.id",
 		"pool_id = proxmox_virtual_environment_pool.web.pool_id", "path_in_datastore = proxmox_disk.",
 		"http_proxy = var.", "data = var.")
+	if strings.Contains(text, `environment_certificate" "pve" `) || strings.Contains(text, "digest") {
+		t.Error("the ACME certificate is managed twice, or a digest was written")
+	}
 
 	// A login that may read little gets what it can read, and the reason for the rest.
 	token, err := e.AddUser("viewer@pve", "a long password", "VM.Audit", "Datastore.Audit")
@@ -257,5 +260,6 @@ func TestAdoptANewPlainType(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectSettings(t, w.ReadFile("other.tf"), `"ovirt_cpu_profile" "default"`, "cluster_id = data.ovirt_cluster.default.id")
+	expectSettings(t, w.ReadFile("other.tf"), `"ovirt_cpu_profile" "default"`,
+		"cluster_id = data.ovirt_cluster.default.id")
 }

@@ -165,6 +165,7 @@ func TestAdoptVariedProxmoxGuests(t *testing.T) {
 			"efidisk0": "local-lvm:1,efitype=4m", "tpmstate0": "local-lvm:1,version=v2.0",
 			"scsi0":   "local-lvm:8,ssd=1,mbps_rd=50",
 			"virtio3": "local-lvm:0.5,backup=0", "ide2": "local-lvm:cloudinit", "sata1": "none,media=cdrom",
+			"sata2": "none,media=cdrom",
 			"net0": "virtio,bridge=vmbr0,tag=7",
 			"net2": "e1000,bridge=vmbr0,rate=1.5", "serial0": "socket", "vga": "serial0",
 			"startup": "order=2", "rng0": "/dev/urandom",

@@ -27,7 +27,7 @@ type Fleet interface {
 	// Trim removes the values that a person would not write from a guest's state.
 	Trim(values tfvalue.Object)
 	// Owned returns the objects of a plain type that belong to another object. It maps their ids to the reason.
-	Owned(ctx context.Context, definition *generic.Definition) (map[string]string, error)
+	Owned(ctx context.Context, definition *generic.Definition, find generic.FindFunc) (map[string]string, error)
 	// Refused reports whether an error is the engine's own answer, as opposed to a failure to reach it.
 	Refused(err error) bool
 	// NodeAttribute names the attribute within which names such as a bridge's are unique, or returns "".

@@ -127,7 +127,7 @@ func (r *run) list(ctx context.Context, k *kind) error {
 		return nil
 	}
 	found, err := r.search(ctx, k.definition, generic.Filter{})
-	owned, ownedErr := r.Fleet.Owned(ctx, k.definition)
+	owned, ownedErr := r.Fleet.Owned(ctx, k.definition, r.search)
 	if ownedErr != nil {
 		found = nil // any of them might be managed twice
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 // Owned returns the disks and the storage connections that another resource manages.
-func (f *Fleet) Owned(ctx context.Context, definition *generic.Definition) (map[string]string, error) {
+func (f *Fleet) Owned(
+	ctx context.Context, definition *generic.Definition, _ generic.FindFunc,
+) (map[string]string, error) {
 	switch definition {
 	case schemas.DiskResource:
 		return f.ownedDisks(ctx)

@@ -111,8 +111,24 @@ func (Fleet) Trim(values tfvalue.Object) {
 	})
 }
 
-// Owned returns nothing, because the listings hold no object that belongs to another.
-func (Fleet) Owned(context.Context, *generic.Definition) (map[string]string, error) { return nil, nil }
+// Owned returns the certificates that ACME orders and renews.
+func (Fleet) Owned(
+	ctx context.Context, definition *generic.Definition, find generic.FindFunc,
+) (map[string]string, error) {
+	if definition != schemas.CertificateResource {
+		return nil, nil
+	}
+	ordered, err := find(ctx, schemas.ACMECertificateResource, generic.Filter{})
+	owned := map[string]string{}
+	for _, certificate := range ordered {
+		id, _ := definition.Type().ID.Expand(certificate.Values)
+		owned[id] = "proxmox_acme_certificate manages them"
+	}
+	if errors.Is(err, generic.ErrUnreachable) {
+		return owned, nil // the certificate of a node that is down is not listed either
+	}
+	return owned, err
+}
 
 // Refused reports whether the cluster answered with a fault of its own, or said that a node is down.
 func (Fleet) Refused(err error) bool {
