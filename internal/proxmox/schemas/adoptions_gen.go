@@ -35,6 +35,7 @@ var Adoptions = map[string]generic.Adoption{
 	"proxmox_acme_dns_plugin": {
 		Noun: "acme_dns_plugin",
 		File: "certificates",
+		Hide: []string{"digest"},
 	},
 	"proxmox_apt_repository": {
 		Noun: "apt_repository",

@@ -18,8 +18,8 @@ func TestANewEntryIsAdoptedWithoutAMark(t *testing.T) {
 		t.Fatal(err)
 	}
 	p, err := Build("ovirt", &config.Engine{Prefixes: []string{"ovirt_"}, Resources: map[string]*config.Entry{
-		"cluster":     {Path: "/clusters", Item: "/clusters/{id}"},
-		"cpu_profile": {Path: "/cpuprofiles", Item: "/cpuprofiles/{id}"},
+		"cluster":     {Path: "/clusters", Item: "/clusters/{id}", Attributes: map[string]*config.Attribute{}},
+		"cpu_profile": {Path: "/cpuprofiles", Item: "/cpuprofiles/{id}", Attributes: map[string]*config.Attribute{}},
 	}}, doc)
 	if err != nil {
 		t.Fatal(err)
