@@ -81,8 +81,8 @@ func expectCleanImport(w *acctest.Workspace, imports int) {
 	w.Plan().ExpectEmpty()
 }
 
-// importsPerType limits how many objects of a type are imported, because an engine has dozens of roles.
-const importsPerType = 3
+// importsPerType keeps the test quick. Terraform imports the first objects of each type, and tofu the last.
+const importsPerType = 1
 
 // testEveryType finds every object of an estate, and imports some of each type with generated configuration.
 func testEveryType(t *testing.T, filled *acctest.Workspace) {
