@@ -14,6 +14,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -131,4 +132,14 @@ func TestAnInterruptedAdoptWritesNothing(t *testing.T) {
 	if _, err := os.Stat(dir); status != exitFailed || err == nil {
 		t.Errorf("the status is %d, and looking for the folder gave %v", status, err)
 	}
+}
+
+func TestAdoptReadsALargeListingInPages(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t, server.Options{VMs: 3})
+	w := e.Workspace()
+	w.Provider.Bystanders.Dismiss()
+	tooLarge := strings.Repeat(" ", transport.DefaultMaxResponseBytes+1)
+	e.Inject(server.Rule{Path: "/vms$", Fault: server.Respond(http.StatusOK, "application/json", tooLarge)})
+	expectText(t, adoptInto(w).stdout, "Wrote 3 resources")
 }

@@ -142,5 +142,5 @@ func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, e
 			return s.client.FindByName(ctx, call, req.Filter.String(field))
 		}
 	}
-	return s.client.List(ctx, call)
+	return s.client.ListAll(ctx, call)
 }

@@ -31,7 +31,7 @@ func (f *Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	if f.Tagged {
 		params.Follow = new("tags")
 	}
-	vms, err := f.Client.List(ctx, api.ListVms(params).Call)
+	vms, err := f.Client.ListAll(ctx, api.ListVms(params).Call)
 	if err != nil {
 		return nil, err
 	}
