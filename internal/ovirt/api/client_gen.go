@@ -401,14 +401,6 @@ func ListStorageDomainVms(storageDomainID string, params ...ListStorageDomainVms
 	}}
 }
 
-// ListTags is GET /tags.
-func ListTags(params ...ListTagsParams) ListRequest[*Tag] {
-	return ListRequest[*Tag]{Call{
-		Method: "GET", Path: "/tags",
-		Query: rest.Query(rest.Encode(params...)),
-	}}
-}
-
 // RemoveTag is DELETE /tags/{tag_id}.
 func RemoveTag(tagID string, params ...RemoveTagParams) Request[wire.Object] {
 	return Request[wire.Object]{Call{
@@ -858,14 +850,6 @@ func UpdateVmWatchdog(vmID string, watchdogID string, body *Watchdog, params ...
 	return Request[*Watchdog]{Call{
 		Method: "PUT", Path: "/vms/{vm_id}/watchdogs/{watchdog_id}", Args: []string{vmID, watchdogID},
 		Body:  rest.Encode(body),
-		Query: rest.Query(rest.Encode(params...)),
-	}}
-}
-
-// ListVnicProfiles is GET /vnicprofiles.
-func ListVnicProfiles(params ...ListVnicProfilesParams) ListRequest[*VnicProfile] {
-	return ListRequest[*VnicProfile]{Call{
-		Method: "GET", Path: "/vnicprofiles",
 		Query: rest.Query(rest.Encode(params...)),
 	}}
 }

@@ -2438,14 +2438,6 @@ func (m *Group) GetName() (value string) {
 	return rest.Value(m.Name)
 }
 
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *Group) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
-}
-
 // GroupList defines model for GroupList.
 type GroupList struct {
 	Group []Group     `json:"group,omitempty"`
@@ -2565,14 +2557,6 @@ func (m *Host) GetSummary() (value *VmSummary) {
 		return value
 	}
 	return m.Summary
-}
-
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *Host) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
 }
 
 // GetType returns Type, or its zero value if it is not set or m is nil.
@@ -3236,14 +3220,6 @@ func (m *InstanceType) GetStorageDomain() (value *StorageDomain) {
 	return m.StorageDomain
 }
 
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *InstanceType) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
-}
-
 // GetType returns Type, or its zero value if it is not set or m is nil.
 func (m *InstanceType) GetType() (value VmType) {
 	if m == nil {
@@ -3515,13 +3491,6 @@ type ListStorageDomainsParams struct {
 	Extra         wire.Object `json:"-"`
 }
 
-// ListTagsParams defines model for ListTagsParams.
-type ListTagsParams struct {
-	Follow *string     `json:"follow,omitempty"`
-	Max    *int64      `json:"max,omitempty"`
-	Extra  wire.Object `json:"-"`
-}
-
 // ListTemplateDiskAttachmentsParams defines model for ListTemplateDiskAttachmentsParams.
 type ListTemplateDiskAttachmentsParams struct {
 	Follow *string     `json:"follow,omitempty"`
@@ -3638,13 +3607,6 @@ type ListVmsParams struct {
 	OvfAsOva      *bool       `json:"ovf_as_ova,omitempty"`
 	Search        *string     `json:"search,omitempty"`
 	Extra         wire.Object `json:"-"`
-}
-
-// ListVnicProfilesParams defines model for ListVnicProfilesParams.
-type ListVnicProfilesParams struct {
-	Follow *string     `json:"follow,omitempty"`
-	Max    *int64      `json:"max,omitempty"`
-	Extra  wire.Object `json:"-"`
 }
 
 // LogSeverity defines model for LogSeverity.
@@ -4700,14 +4662,6 @@ func (m *Snapshot) GetStorageDomain() (value *StorageDomain) {
 	return m.StorageDomain
 }
 
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *Snapshot) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
-}
-
 // GetTemplate returns Template, or its zero value if it is not set or m is nil.
 func (m *Snapshot) GetTemplate() (value *Template) {
 	if m == nil {
@@ -5132,16 +5086,7 @@ func (m *Tag) GetVm() (value *Vm) {
 
 // TagList defines model for TagList.
 type TagList struct {
-	Tag   []Tag       `json:"tag,omitempty"`
 	Extra wire.Object `json:"-"`
-}
-
-// GetTag returns Tag, or its zero value if it is not set or m is nil.
-func (m *TagList) GetTag() (value []Tag) {
-	if m == nil {
-		return value
-	}
-	return m.Tag
 }
 
 // Template defines model for Template.
@@ -5274,14 +5219,6 @@ func (m *Template) GetStorageDomain() (value *StorageDomain) {
 		return value
 	}
 	return m.StorageDomain
-}
-
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *Template) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
 }
 
 // GetType returns Type, or its zero value if it is not set or m is nil.
@@ -5434,14 +5371,6 @@ func (m *User) GetName() (value string) {
 		return value
 	}
 	return rest.Value(m.Name)
-}
-
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *User) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
 }
 
 // UserOptionList defines model for UserOptionList.
@@ -5759,14 +5688,6 @@ func (m *Vm) GetStorageDomain() (value *StorageDomain) {
 		return value
 	}
 	return m.StorageDomain
-}
-
-// GetTags returns Tags, or its zero value if it is not set or m is nil.
-func (m *Vm) GetTags() (value *TagList) {
-	if m == nil {
-		return value
-	}
-	return m.Tags
 }
 
 // GetTemplate returns Template, or its zero value if it is not set or m is nil.

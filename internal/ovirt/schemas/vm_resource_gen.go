@@ -474,7 +474,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"effective_template_id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The id of the template that the VM's disks depend on now. For a full clone, this is the id of Blank.",
+				MarkdownDescription: "The id of the template that the engine counts the VM as using. For a full clone, this is the id of Blank. A rebuild does not change it.",
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,

@@ -30,6 +30,7 @@ func describeSnapshotsDataSource() *generic.Type {
 		Described: versions,
 		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name_pattern", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "name_regex", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
@@ -45,6 +46,7 @@ func describeSnapshotsDataSource() *generic.Type {
 		Listing: &generic.Listing{
 			Items:   "snapshots",
 			Columns: map[string]string{"names": "name"},
+			Name:    "name",
 			Fields: attr.Fields{
 				{Name: "created_at", Type: tftypes.String, Mode: attr.Computed, Wire: "created_at", Codec: "time"},
 				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
@@ -62,6 +64,10 @@ func schemaOfSnapshotsDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Identifies this listing.",
+			},
+			"name_pattern": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Keep only the objects whose `name` matches this pattern, in which `*` is any text, `?` any character, and `[a-c]` one of a set. Case matters.",
 			},
 			"name_regex": schema.StringAttribute{
 				Optional:            true,

@@ -525,7 +525,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"on_origin_change": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "What a change of `clone.vm_id`, or of the boot disk's `file_id` or `import_from`, does. By default it replaces the VM. With `rebuild` it is an update: one restart swaps in a new boot disk, and the id, MAC addresses, settings and other disks stay. The old boot disk is deleted once the guest is ready. One of `replace`, `rebuild`.",
+				MarkdownDescription: "What a change of `clone.vm_id`, or of the boot disk's `file_id` or `import_from`, does. By default another source replaces the VM, and another image is only recorded. With `rebuild` it is an update: one restart swaps in a new boot disk, and the id, MAC addresses, settings and other disks stay. The old boot disk is deleted once the guest is ready. One of `replace`, `rebuild`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"replace",
