@@ -18,7 +18,7 @@ var specs = map[string]func() *spec.Document{"ovirt": spec.Ovirt, "proxmox": spe
 // typesByPackage narrows the attributes that a package may name to those of the types that it serves.
 // Any other package of an engine may name those of all the engine's types.
 var typesByPackage = map[string]string{
-	"ovirt/vm":          "ovirt_vm",
+	"ovirt/vm":          "ovirt_vm(_power|_snapshot|_rollback)?",
 	"ovirt/provider":    "provider",
 	"proxmox/vm":        "proxmox_virtual_environment_vm",
 	"proxmox/container": "proxmox_virtual_environment_container",

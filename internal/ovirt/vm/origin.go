@@ -15,7 +15,8 @@ func (p *plan) replacement() []string {
 		changed = append(changed, "template_id")
 	}
 	// An import can only guess at clone, which is no reason to replace a VM that is being rebuilt.
-	if p.changesClone() && !(p.private.Imported && p.want.Origin.given()) {
+	onlyRecords := p.private.Imported && p.want.Origin.given()
+	if p.changesClone() && !onlyRecords {
 		changed = append(changed, "clone")
 	}
 	if p.changes("snapshot_id") && !p.planned.Null("snapshot_id") {

@@ -55,7 +55,8 @@ func (b diskBinding) rebuild(have VM, want Desired) rebuild {
 	if r.to != r.from {
 		r.target = find(have.Spares, func(d Disk) bool { return d.Mark.Origin == r.to })
 	}
-	halfSwapped := have.isRebuilding() && !(boot.Bootable && boot.Active) || boot.Mark.Fresh && !boot.Bootable
+	canBoot := boot.Bootable && boot.Active
+	halfSwapped := have.isRebuilding() && !canBoot || boot.Mark.Fresh && !boot.Bootable
 	r.swaps = r.obstacle == "" && !want.Origin.Unknown && (r.target != boot || halfSwapped)
 	return r
 }

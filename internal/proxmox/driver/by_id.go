@@ -34,10 +34,11 @@ func (types GuestTypes) Find(ctx context.Context, client *engine.Client, values 
 	if !found {
 		return nil, whyNotListed(ctx, client, id)
 	}
-	m, err := driver{types[listed.Kind]}.Open(client, guest.Input{Diagnostics: new(diag.Diagnostics), Prior: tfvalue.Object{
+	prior := tfvalue.Object{
 		"id": tfvalue.String(formatID(id)), "vm_id": tfvalue.Int(id), "node_name": tfvalue.String(listed.Node),
 		"shutdown_timeout": tfvalue.String(values.String("shutdown_timeout")),
-	}})
+	}
+	m, err := driver{types[listed.Kind]}.Open(client, guest.Input{Diagnostics: new(diag.Diagnostics), Prior: prior})
 	if err != nil {
 		return nil, err
 	}

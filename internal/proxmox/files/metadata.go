@@ -55,7 +55,7 @@ func (m metadataStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 		models = append(models, metadata.Net.Object(fmt.Sprintf("net%d", i)).String("model"))
 	}
 	for _, warning := range metadata.Warnings {
-		warnings = append(warnings, string(warning.GetType()))
+		warnings = append(warnings, warning.GetType())
 	}
 	return wire.Object{
 		"name": settings["name"], "cores": settings["cores"], "memory": settings["memory"], "os_type": settings["ostype"],

@@ -89,7 +89,7 @@ func readVersion(r *request) (any, error) {
 
 // memoryUsed returns the bytes that a node and its running guests take. A guest takes all its memory at once.
 func (c *cluster) memoryUsed(n *node) int64 {
-	used := int64(gib)
+	used := gib
 	for _, g := range c.guests {
 		if g.node == n && g.running {
 			used += int64(memoryMB(g.config)) * mib
