@@ -150,6 +150,11 @@ func TestAdoptFromATemplateVersionAsAPlainUser(t *testing.T) {
 }`, second.String("id"))).Apply()
 	// The user sees their own VM, and not the administrator's.
 	expectText(t, expectAdoption(t, acctest.New(t, p), e, 1), "version_number = 2")
+
+	// What the user may not read is a reason to leave it out, and the rest imports cleanly.
+	w := acctest.New(t, p)
+	expectText(t, adoptInto(w, "--types", "all").stdout, "could not be")
+	expectOnlyImports(w, e, len(resourceLine.FindAllString(configurationOf(w), -1)))
 }
 
 func TestAdoptVariedProxmoxGuests(t *testing.T) {

@@ -48,11 +48,12 @@ func (r *run) render(ctx context.Context, objects []*object) (changes, error) {
 	for _, address := range slices.Sorted(maps.Keys(p.dataBlocks)) {
 		data = append(data, p.dataBlocks[address])
 	}
-	if file := dataFile; len(data) > 0 {
-		if r.Types == nil {
-			file = guestsFile
-		}
-		p.changes.of(file).blocks = append(data, p.changes.of(file).blocks...)
+	file := dataFile
+	if r.Types == nil {
+		file = guestsFile
+	}
+	if len(data) > 0 {
+		p.changes.of(file).blocks = slices.Concat(data, p.changes.of(file).blocks)
 	}
 	return p.changes, cmp.Or(p.err, p.requireProvider())
 }
