@@ -19,8 +19,13 @@ func (m *Machine) Addresses(ctx context.Context) ([]string, error) {
 	if static := guest.UsableAddresses(m.layout.StaticAddresses(current.Live())); len(reported) == 0 && len(static) > 0 {
 		return static, nil
 	}
+	return reported, cannotAskIfForbidden(err)
+}
+
+// cannotAskIfForbidden tells the runtime not to wait for addresses that this login may not read.
+func cannotAskIfForbidden(err error) error {
 	if errors.Is(err, engine.ErrPermission) {
-		err = fmt.Errorf("%w: %w", guest.ErrCannotAsk, err)
+		return fmt.Errorf("%w: %w", guest.ErrCannotAsk, err)
 	}
-	return reported, err
+	return err
 }

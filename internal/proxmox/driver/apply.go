@@ -11,7 +11,6 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
 // Observe implements [guest.Applier].
@@ -257,10 +256,7 @@ func NewAddressWait(families tfvalue.Object, ask func(context.Context) ([]string
 		IPv6: families.Bool("ipv6"),
 		Ask: func(ctx context.Context) ([]string, error) {
 			addresses, err := ask(ctx)
-			if errors.Is(err, engine.ErrPermission) {
-				err = fmt.Errorf("%w: %w", guest.ErrCannotAsk, err)
-			}
-			return addresses, err
+			return addresses, cannotAskIfForbidden(err)
 		},
 	}
 }

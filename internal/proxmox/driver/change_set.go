@@ -71,6 +71,8 @@ type ChangeSet struct {
 	DisksChange bool
 	// MigrationCost is what a migration costs the running guest. The guest type sets it.
 	MigrationCost guest.Cost
+	// AfterPruning deletes the files that only a snapshot kept. It runs whenever the update has deleted a snapshot.
+	AfterPruning Step
 
 	Refusals     []Refusal
 	Requirements []Requirement

@@ -47,6 +47,7 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], cs 
 		m.checkSnapshots(ctx, plan, cs)
 	}
 	m.announceUndo(plan, cs)
+	announcePruning(plan, cs)
 	if notices := cs.Steps().Notices(); len(notices) > warned {
 		guest.Warn(diags, notices...) // Diagnostics ignore duplicates.
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
@@ -91,7 +92,17 @@ func (m *Machine) checkSnapshotsMigrate(ctx context.Context, cs *ChangeSet) {
 	if cs.Current.Has(snapshotParentKey) {
 		held, _ = m.Client.SnapshotVolumes(ctx, m.engineGuest())
 	}
-	if cs.Values.Int("snapshots_before_restart") > 0 && m.Running() && cs.migrationCost().NeedsRestart() {
+	keep := cs.Values.Int(guest.SnapshotsAttribute)
+	if len(held) > 0 && keep == 0 && cs.Values.Known(guest.SnapshotsAttribute) {
+		// The provider's own snapshots are deleted before the migration.
+		snapshots, _ := m.Snapshots(ctx)
+		held = slices.DeleteFunc(held, func(use engine.VolumeUse) bool {
+			return slices.ContainsFunc(snapshots, func(snapshot guest.Snapshot) bool {
+				return snapshot.Name == use.Snapshot && snapshot.IsFromRestartOf(formatID(m.ID))
+			})
+		})
+	}
+	if keep > 0 && m.Running() && cs.migrationCost().NeedsRestart() {
 		current, _ := m.Client.GuestVolumes(ctx, m.engineGuest())
 		held = slices.Concat(held, slices.DeleteFunc(current, engine.VolumeUse.Unused))
 	}
@@ -104,7 +115,8 @@ func (m *Machine) checkSnapshotsMigrate(ctx context.Context, cs *ChangeSet) {
 		if travels && cs.Current.Owns(use.Volume) {
 			continue
 		}
-		holder, advice := use.String(), "Delete that snapshot first."
+		holder := use.String()
+		advice := "Delete that snapshot first. Setting snapshots_before_restart = 0 deletes those that the provider took."
 		if use.Snapshot == "" {
 			holder = "the snapshot that snapshots_before_restart takes for the migration's restart"
 			advice = "Set snapshots_before_restart = 0 for this apply."

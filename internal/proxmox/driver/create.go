@@ -144,6 +144,7 @@ func (m *Machine) warnOfInheritedAddresses(cs *ChangeSet) {
 }
 
 func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Result, error) {
+	m.Client.NoteWritten(formatID(m.ID))
 	m.Values["vm_id"] = tfvalue.Int(m.ID)
 	identified := tfvalue.Object{
 		"vm_id": m.Values["vm_id"], "node_name": m.Values["node_name"], identityAttribute: m.identity.value(),

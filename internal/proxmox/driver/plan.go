@@ -25,6 +25,8 @@ type Plan struct {
 	Notices []guest.Notice
 	// HasWork is true if the guest needs an update even though no value may differ from state.
 	HasWork bool
+	// BootDisk is the zero value for a container and for a new VM.
+	BootDisk BootDisk
 
 	guestType GuestType
 }
@@ -93,6 +95,7 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 		return plan
 	}
 	m.Name = p.Name
+	m.warnOfKeptBootDisk(ctx, p)
 	if p.Prior != nil {
 		p.checkNode(diags)
 		plan.Power, plan.PowerUnknown = p.desiredPower()
@@ -139,6 +142,9 @@ func (m *Machine) planValues() *Plan {
 	if m.input.Configured {
 		_, root = m.Client.Root()
 		m.Client.ReserveID(config.Int("vm_id"))
+		if prior == nil {
+			m.Client.NoteWritten(formatID(config.Int("vm_id")))
+		}
 	}
 	if m.layout.Bind != nil {
 		config = m.layout.Bind(p)

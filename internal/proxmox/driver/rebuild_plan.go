@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,6 +53,37 @@ func (b BootDisk) Changes(current *Guest, desired Desired) bool {
 		return false
 	}
 	return b.Unknown || b.Origin != "" && noteHash(b.Origin) != b.presentOrigin(current, desired.PrivateState)
+}
+
+// IsEdit reports whether the configuration names another origin than state does.
+func (b BootDisk) IsEdit() bool { return b.Origin != b.PriorOrigin }
+
+// warnOfKeptBootDisk warns if the user may expect a rebuild, and there is none.
+func (m *Machine) warnOfKeptBootDisk(ctx context.Context, p *Plan) {
+	boot := p.BootDisk
+	if boot.Slot == "" || boot.Origin == "" || !guest.Rebuilds(p.Values) || boot.Changes(p.Current, p.Desired) {
+		return
+	}
+	warn := func(summary, detail string) {
+		m.input.Diagnostics.AddWarning(m.Name+" keeps its boot disk, although "+summary, detail)
+	}
+	const sameName = "on_origin_change compares ids and not content, and %s stays the same. " +
+		"If this is a new image, the VM does not get it. %s"
+	file := cmp.Or(OVAOf(boot.Image), boot.Image)
+	switch {
+	case boot.PriorOrigin == "" && p.PrivateState.Confirmed:
+		warn("it gets a "+boot.Cause, "State does not say what the disk was made from, so this origin is only recorded. "+
+			"The next change of it replaces the disk.")
+	case boot.PriorOrigin == "", !m.input.Configured, !m.Client.IsWritten(cmp.Or(file, boot.Origin)):
+	case file != "":
+		// A file that is not there is only being put back, as when a rollout is reverted.
+		if found, _ := m.Client.HasFile(ctx, p.Current.Node, file); found {
+			warn(file+" is replaced", fmt.Sprintf(sameName, boot.Cause, "Give each image a file_name of its own."))
+		}
+	case m.ReadSource(ctx) != nil:
+		warn("VM "+boot.Origin+" is replaced",
+			fmt.Sprintf(sameName, boot.Cause, "Give each version of the template a vm_id of its own."))
+	}
 }
 
 // HasUnfinishedRebuild reports whether an earlier rebuild has left something to delete or to confirm.
@@ -134,7 +166,7 @@ func (cs *ChangeSet) staysProtected() bool {
 func (cs *ChangeSet) diffRebuild(r *rebuild) {
 	current := cs.Current
 	if obstacle := cs.rebuildObstacle(r); obstacle != "" && !r.Unknown {
-		cs.Refuse(fmt.Sprintf("%s cannot get a rebuild for its new %s", cs.Name, r.Cause), obstacle)
+		cs.RefuseEdit(r.IsEdit(), fmt.Sprintf("%s cannot get a rebuild for its new %s", cs.Name, r.Cause), obstacle)
 		return
 	}
 	for _, volume := range append(slices.Clone(r.spare), r.former) {
@@ -201,8 +233,9 @@ func (cs *ChangeSet) rebuildObstacle(r *rebuild) string {
 	case current.Is("template") || cs.Values.Bool("template"):
 		return "A template is never started, and its disks are read-only. Leave on_origin_change out, and replace it."
 	case cs.staysProtected():
-		return "Proxmox VE deletes no disk while protection is on. Set protection = false for this apply."
-	case cs.Migrates():
+		return "Proxmox VE deletes no disk while protection is on. Set protection = false for this apply, " +
+			"and back to true afterwards, which needs no restart."
+	case cs.Migrates() && len(cs.migrationUnknowns()) == 0:
 		return "It is also to move to another node, which can rename its volumes." + first
 	}
 	return ""

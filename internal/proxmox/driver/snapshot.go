@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
@@ -45,9 +46,33 @@ func (m *Machine) TakeSnapshot(ctx context.Context, name, description string) er
 func (m *Machine) DeleteSnapshot(ctx context.Context, id string) error {
 	defer m.Invalidate()
 	_, name, _ := strings.Cut(id, "/")
-	return m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
+	err := m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
 		return m.Client.DeleteSnapshot(ctx, m.engineGuest(), name)
 	})
+	if err != nil || m.changes == nil {
+		return err
+	}
+	if err := (guest.Steps[*Machine]{m.changes.AfterPruning}).Run(ctx, m); err != nil {
+		generic.Warn(ctx, m.Name+" keeps a file that only its snapshot "+name+" needed", "It "+err.Error())
+	}
+	return nil
+}
+
+// announcePruning adds the effects of [ChangeSet.AfterPruning] to a plan that may delete a snapshot.
+func announcePruning(plan *guest.Plan[*Machine], cs *ChangeSet) {
+	const keep = guest.SnapshotsAttribute
+	mayRestart := plan.RestartPlanned || plan.Values.Unknown("restart_count") || cs.Current.Interrupted
+	if cs.Values.Null(keep) || !mayRestart && tfvalue.Equal(cs.Values[keep], cs.Prior[keep]) {
+		return
+	}
+	for _, e := range cs.AfterPruning.Effects {
+		if !plan.Steps.Effects().Permits(e.Kind, e.ID) {
+			e.Reason = keep
+			e.Possible = true
+			plan.Effects = append(plan.Effects, e)
+			plan.DisksChange = true
+		}
+	}
 }
 
 // checkSnapshots refuses a restart whose snapshot cannot be taken. Where the checks are skipped, it also keeps

@@ -26,6 +26,7 @@ type responseCache struct {
 	volumeIndexes     transport.Shared[string, volumeIndex]
 	attached, planned sync.Map
 	memory            memoryLedger
+	written           sync.Map
 	// These are true once the status, or the pool, of some guest has been read without a listing.
 	statusReadAlone, poolReadAlone atomic.Bool
 }

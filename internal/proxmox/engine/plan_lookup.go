@@ -18,11 +18,24 @@ func (c *Client) NotePlanned(values tfvalue.Object) {
 			c.cache.planned.Store(name, true)
 		}
 	}
+	// The size of a file is unknown exactly in a plan that writes it.
+	if values.Unknown("size") || values.Unknown("file_size") {
+		c.NoteWritten(values.String("id"))
+	}
 }
 
 // IsPlanned reports whether this run creates or changes an object with that name or id.
 func (c *Client) IsPlanned(name string) bool {
 	_, found := c.cache.planned.Load(name)
+	return found
+}
+
+// NoteWritten records that this run writes the file, or creates the guest, that has an id.
+func (c *Client) NoteWritten(id string) { c.cache.written.Store(id, true) }
+
+// IsWritten reports whether [Client.NoteWritten] was called with an id.
+func (c *Client) IsWritten(id string) bool {
+	_, found := c.cache.written.Load(id)
 	return found
 }
 

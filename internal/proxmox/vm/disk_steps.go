@@ -127,13 +127,11 @@ func (disk plannedDisk) allocation(cs *driver.ChangeSet, v *driver.VolumeSpec) {
 	case disk.kind == "disk":
 		size = defaultDiskSize
 	}
-	v.Allocation = driver.Props{"file": disk.storage + ":" + strconv.FormatInt(size, 10), "format": disk.format}
+	v.Allocation = driver.Props{
+		"file": disk.storage + ":" + strconv.FormatInt(size, 10), "format": importFormat(image, disk.format),
+	}
 	v.Lost = disk.current == "" && (disk.prior != nil || disk.kind != "disk" && cs.Applied().Has(disk.slot))
 	v.FromImage = image != ""
-	if driver.OVAOf(image) != "" {
-		// The disk would otherwise stay a VMDK, which takes no snapshots. A storage without qcow2 uses raw.
-		v.Allocation["format"] = cmp.Or(disk.format, "qcow2")
-	}
 	if !engine.NeedsPath(image) {
 		v.Allocation["import-from"] = image
 		return
@@ -141,6 +139,15 @@ func (disk plannedDisk) allocation(cs *driver.ChangeSet, v *driver.VolumeSpec) {
 	v.Allocate = func(ctx context.Context, m *driver.Machine, edit *driver.Edit) error {
 		return m.Import(ctx, edit, image)
 	}
+}
+
+// importFormat returns the format to ask for when a disk is made from an image. Either may be "".
+func importFormat(image, format string) string {
+	if driver.OVAOf(image) == "" {
+		return format
+	}
+	// The disk would otherwise stay a VMDK, which takes no snapshots. A storage without qcow2 uses raw.
+	return cmp.Or(format, "qcow2")
 }
 
 var errPassThrough = errors.New(`only root@pam may pass a device of the node through, ` +
@@ -188,7 +195,8 @@ func (disk plannedDisk) checkStaying(cs *driver.ChangeSet) {
 	if image, before := imageOf(disk.block), imageOf(disk.prior); image != "" && before != "" && image != before {
 		cs.Notice(fmt.Sprintf("%s keeps the data of %s", cs.Name, disk.label()),
 			"An image only fills a new disk, so the change is just recorded. "+
-				`To start again from the new image, apply with -replace, or for a boot disk set on_origin_change = "rebuild".`)
+				`To start again from the new image, apply with -replace. With on_origin_change = "rebuild", `+
+				"the first disk in boot_order follows its image.")
 	}
 }
 

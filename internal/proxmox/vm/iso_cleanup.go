@@ -134,6 +134,31 @@ func diffISOCleanup(cs *driver.ChangeSet, staying volume) {
 	})
 }
 
+// diffSnapshotISOs has the former images deleted once the snapshots that kept them are pruned.
+func diffSnapshotISOs(cs *driver.ChangeSet) {
+	needed := slices.Concat(attachedISOs(cs.Current), attachedISOs(cs.Applied()))
+	images := slices.DeleteFunc(knownISOs(cs.Current, cs.PrivateState), func(image volume) bool {
+		return slices.Contains(needed, image)
+	})
+	if len(images) == 0 {
+		return
+	}
+	cs.AfterPruning = driver.Step{
+		Name:    "delete its former cloud-init image",
+		Effects: isoEffects(cs, images),
+		Run: func(ctx context.Context, m *driver.Machine) error {
+			return releaseISOs(ctx, m, plannedDeletions(ctx, images))
+		},
+	}
+}
+
+// plannedDeletions returns the images that this apply may delete.
+func plannedDeletions(ctx context.Context, images []volume) []volume {
+	return slices.DeleteFunc(slices.Clone(images), func(image volume) bool {
+		return effect.Check(ctx, effect.Delete, string(image)) != nil
+	})
+}
+
 // releaseISOs deletes the ISOs that nothing refers to, and records the others for a later cleanup.
 func releaseISOs(ctx context.Context, m *driver.Machine, images []volume) error {
 	current, err := m.ReadGuest(ctx)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
@@ -26,6 +27,39 @@ func bootSlot(g *driver.Guest) string {
 	return ""
 }
 
+// rebuiltSlot returns the slot of the disk that a rebuild replaces, or "".
+func rebuiltSlot(current *driver.Guest, desired driver.Desired) string {
+	// If someone has detached the boot disk, a data disk is now first in the order, and must not be replaced.
+	applied := layout().NewGuest(current.ID, desired.PrivateState.Applied)
+	if desired.PrivateState.Origin == driver.Created {
+		// The default order has the first disk of each bus, and the firmware passes over one that was made empty.
+		for _, slot := range bootOrder(applied) {
+			if imageOf(diskAt(desired.Prior, slot)) != "" {
+				return slot
+			}
+		}
+	}
+	return cmp.Or(bootSlot(applied), bootSlot(current))
+}
+
+// bootCandidates lists the disks that a VM may boot from, if they are on several buses and nobody chose their order.
+func bootCandidates(cs *driver.ChangeSet) []string {
+	applied := cs.Applied()
+	order := bootOrder(applied)
+	disks := slices.DeleteFunc(append(slices.Clone(order), applied.Settings["bootdisk"]), func(slot string) bool {
+		return !isDisk(applied, slot)
+	})
+	if len(disks) == 0 {
+		disks = applied.Keys(isDisk)
+	} else if slices.Equal(order, cs.Config.Strings("boot_order")) {
+		return nil
+	}
+	if !slices.ContainsFunc(disks, func(slot string) bool { return driver.Family(slot) != driver.Family(disks[0]) }) {
+		return nil
+	}
+	return disks
+}
+
 // originOf returns what the boot disk in a slot is made from, and the attribute that says so.
 func originOf(values tfvalue.Object, slot string) (origin, attribute string) {
 	for _, name := range []string{"file_id", "import_from"} {
@@ -41,8 +75,7 @@ func bootDiskOf(current *driver.Guest, desired driver.Desired) driver.BootDisk {
 	if desired.Prior == nil {
 		return driver.BootDisk{}
 	}
-	// If someone has detached the boot disk, a data disk is now first in the order, and must not be replaced.
-	slot := cmp.Or(bootSlot(layout().NewGuest(current.ID, desired.PrivateState.Applied)), bootSlot(current))
+	slot := rebuiltSlot(current, desired)
 	block, written := diskAt(desired.Values, slot), diskAt(desired.Config, slot)
 	boot := driver.BootDisk{Slot: slot, Image: imageOf(block), Size: current.Size(slot)}
 	boot.Origin, boot.Cause = originOf(desired.Values, slot)
@@ -69,6 +102,7 @@ func bootDiskOf(current *driver.Guest, desired driver.Desired) driver.BootDisk {
 	} else if boot.Storage == present {
 		boot.Format = current.Format(slot)
 	}
+	boot.Format = importFormat(boot.Image, boot.Format)
 	if written.Known("size") {
 		boot.Size = block.Int("size") * gibibyte
 	}
@@ -98,8 +132,13 @@ func checkBootDisk(cs *driver.ChangeSet, boot driver.BootDisk) {
 			Attribute: boot.Cause, Check: func(c *engine.Client) error { return c.CanImport(boot.Image) },
 		})
 	}
+	summary := fmt.Sprintf("%s cannot get a rebuild for its new %s", cs.Name, boot.Cause)
+	if disks := bootCandidates(cs); len(disks) > 0 && boot.Image == "" && boot.IsEdit() && !boot.Unknown {
+		cs.Refuse(summary, fmt.Sprintf("Any of %s could be its boot disk, and the others may hold data. Set a boot_order "+
+			"whose first disk is the boot disk. Apply that first, with the former origin.", strings.Join(disks, ", ")))
+	}
 	if diskAt(cs.Config, boot.Slot).String("path_in_datastore") != "" && !boot.Unknown {
-		cs.Refuse(fmt.Sprintf("%s cannot get a rebuild for its new %s", cs.Name, boot.Cause), fmt.Sprintf(
+		cs.Refuse(summary, fmt.Sprintf(
 			"%s.path_in_datastore names the volume of its boot disk, which a rebuild would replace. "+
 				"Leave that attribute out, unless the disk is a standalone one.", driver.Label("disk", boot.Slot)))
 	}
@@ -112,10 +151,12 @@ func checkRebuild(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) 
 		return
 	}
 	if block := diskAt(cs.Values, boot.Slot); !block.Unknown("datastore_id") && boot.Storage != "" {
-		m.CheckStorage(ctx, cs, driver.Label("disk", boot.Slot)+".datastore_id", boot.Storage, true)
+		m.CheckStorage(ctx, cs, driver.Label("disk", boot.Slot)+".datastore_id", boot.Storage, boot.IsEdit())
 	}
 	if boot.Image != "" {
-		m.CheckFile(ctx, cs, boot.Cause, boot.Image, true)
+		m.CheckFile(ctx, cs, boot.Cause, boot.Image, boot.IsEdit())
+		disk := newPlannedDisk(cs.Current, cs.Desired, "disk", diskAt(cs.Values, boot.Slot))
+		checkWorkingStorage(ctx, m, cs, disk)
 		return
 	}
 	firmware := func(g *driver.Guest) string { return cmp.Or(g.Settings["bios"], "seabios") }

@@ -43,6 +43,7 @@ func (vmType) CompletePlan(p *driver.Plan) {
 	completeMemory(p)
 	completeMACAddresses(p)
 	boot := bootDiskOf(p.Current, p.Desired)
+	p.BootDisk = boot
 	rebuilds := boot.Changes(p.Current, p.Desired)
 	p.HasWork = rebuilds || boot.HasLeftovers(p.Current) && !p.Values.Bool("protection")
 	changed := p.Changed()
@@ -68,6 +69,7 @@ func (vmType) Diff(cs *driver.ChangeSet) {
 	diffCDROM(cs)
 	late := diffDisks(cs)
 	diffCloudInit(cs)
+	diffSnapshotISOs(cs)
 	announceDriveDeletion(cs)
 	diffBootOrder(cs, late)
 	refuseProtected(cs)

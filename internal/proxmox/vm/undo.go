@@ -40,9 +40,8 @@ func (vmType) CompleteUndo(ctx context.Context, m *driver.Machine, undo *driver.
 				ctx = effect.AllowOwn(ctx, string(image))
 			}
 			// An earlier attempt may have left one too.
-			images := slices.DeleteFunc(knownISOs(undo.Changes.Current, m.PrivateState), func(other volume) bool {
-				return other == image || effect.Check(ctx, effect.Delete, string(other)) != nil
-			})
+			images := plannedDeletions(ctx, knownISOs(undo.Changes.Current, m.PrivateState))
+			images = slices.DeleteFunc(images, func(other volume) bool { return other == image })
 			return releaseISOs(ctx, m, append(images, image))
 		},
 	})
