@@ -1,9 +1,9 @@
 // Package serve serves a provider over the plugin protocol.
 //
 // The framework handles every call except those that core makes for each instance of a resource: validate,
-// upgrade, read and plan. For those, the framework would walk the whole schema several times to run defaults,
-// plan modifiers and semantic equality. Our schemas have none of them, yet the walks take most of a large
-// plan's time. This package therefore calls the resource directly, and falls back to the framework for
+// upgrade, read, plan and apply. For those, the framework would walk the whole schema several times to run
+// defaults, plan modifiers and semantic equality. Our schemas have none of them, yet the walks take most of a
+// large run's time. This package therefore calls the resource directly, and falls back to the framework for
 // anything unusual.
 package serve
 
