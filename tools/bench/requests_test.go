@@ -80,6 +80,7 @@ func TestRequestsOfAProxmoxFleet(t *testing.T) {
 	t.Parallel()
 	sim := pvetest.New(t, server.Options{TaskTime: longTask})
 	w := configureFleet(t, sim.Workspace())
+	w.Provider.Bystanders.Dismiss() // One of them has the fleet's first id.
 	w.Apply(allAtOnce)
 	// Three reads, and the writes for the VM, its disk's size and the start.
 	expectRequests(t, sim.Server, "apply", 6, 3)

@@ -27,6 +27,8 @@ const (
 	foreignOwner = 777
 )
 
+func isTemplate(id int) bool { return id >= templateID && id <= templateID+int(badImage) }
+
 // proxmoxGuest is what a VM and a container share. The fields hold what differs.
 type proxmoxGuest struct {
 	sim *pvetest.Engine
@@ -121,7 +123,7 @@ func volumeIn(value string) string {
 func (p proxmoxGuest) guests() []guest {
 	var all []guest
 	for _, found := range p.sim.Guests() {
-		if found.ID >= templateID {
+		if isTemplate(found.ID) {
 			continue
 		}
 		config := found.Config
@@ -154,7 +156,7 @@ func (p proxmoxGuest) guests() []guest {
 func (p proxmoxGuest) disks() []disk {
 	var all []disk
 	for _, v := range p.sim.Volumes() {
-		if v.Owner != 0 && v.Owner < templateID {
+		if v.Owner != 0 && !isTemplate(v.Owner) {
 			all = append(all, disk{
 				ID: v.ID, Role: role(v.Size >> 30), Created: v.Created, OnOtherStorage: v.Node == "",
 			})

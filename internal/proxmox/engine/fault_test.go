@@ -110,3 +110,18 @@ func TestOwnerAndUsesOfAVolume(t *testing.T) {
 		t.Error("a guest that cannot reach the storage was read")
 	}
 }
+
+func TestUsesOfAVolumeFollowAGuestThatHasJustMigrated(t *testing.T) {
+	e := withVM(t)
+	e.Must(e.AddSharedStorage("nas"))
+	const volume = "nas:100/vm-100-disk-0.raw"
+	e.Send(http.MethodPost, "/nodes/pve/qemu/100/config", wire.Object{"scsi0": "nas:1"})
+	client := e.Connect()
+	_, err := client.Guests(t.Context())
+	expect(t, err, nil)
+	e.Send(http.MethodPost, "/nodes/pve/qemu/100/migrate", wire.Object{"target": "pve2"})
+	uses, err := client.VolumeUses(t.Context(), engine.UseQuery{Node: "pve", Volumes: []string{volume}})
+	if err != nil || len(uses) != 1 || uses[0].Guest.Node != "pve2" {
+		t.Errorf("got %+v, %v", uses, err)
+	}
+}

@@ -132,6 +132,10 @@ func (c *Client) usesBy(ctx context.Context, guest Guest, snapshots bool) ([]Vol
 		}
 	}
 	if errors.Is(err, ErrNotFound) {
+		now, _ := c.listCluster(ctx) // If this fails too, the error below stands.
+		if i := slices.IndexFunc(now, func(g Guest) bool { return g.ID == guest.ID && g.Node != guest.Node }); i >= 0 {
+			return c.usesBy(ctx, now[i], snapshots)
+		}
 		// The error is not wrapped, so that no caller takes it to mean that the volume is missing.
 		return nil, fmt.Errorf("guest %d changed while its disks were read; try again (%s)", guest.ID, err.Error())
 	}
