@@ -38,7 +38,6 @@ const vendorDevices = `{
 func TestVendorDeviceModelsReachTheVM(t *testing.T) {
 	checkout, root := acctest.Root(t), t.TempDir()
 	must(t, os.CopyFS(filepath.Join(root, "spec"), os.DirFS(filepath.Join(checkout, "spec"))))
-	must(t, os.CopyFS(root+"/generator_config.d", os.DirFS(checkout+"/generator_config.d")))
 	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
 		must(t, os.WriteFile(filepath.Join(root, name), []byte(acctest.File(t, name)), 0o600))
 	}

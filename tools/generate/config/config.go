@@ -90,17 +90,8 @@ type Revisions struct {
 // Load reads the configuration of the checkout at root, by engine.
 func Load(root string) (map[string]*Engine, error) {
 	var engines map[string]*Engine
-	parts, _ := filepath.Glob(filepath.Join(root, "generator_config.d", "*.yml"))
-	var text []byte
-	for _, name := range append([]string{filepath.Join(root, FileName)}, parts...) {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		text = append(text, data...)
-	}
-	if err := decodeStrictly(text, &engines); err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(root, FileName), err)
+	if err := DecodeFile(filepath.Join(root, FileName), &engines); err != nil {
+		return nil, err
 	}
 	for name, engine := range engines {
 		if err := engine.expand(); err != nil {

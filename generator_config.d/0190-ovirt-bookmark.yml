@@ -1,8 +1,0 @@
-    bookmark:
-      path: /bookmarks
-      item: /bookmarks/{id}
-      required: [name, value]
-      ignore: [comment, description]
-      lookup: [id, name]
-      listing: bookmarks
-

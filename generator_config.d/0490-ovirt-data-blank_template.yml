@@ -1,6 +1,0 @@
-    blank_template:
-      read: GET /
-      members: fixed
-      attributes:
-        id: special_objects.blank_template.id
-

@@ -1,1 +1,0 @@
-    apt_repository: {like: apt_repository, required: [file_path, index]}

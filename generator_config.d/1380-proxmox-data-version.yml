@@ -1,8 +1,0 @@
-    version:
-      read: GET /version
-      id: version
-      members: listed
-      include: [release, version]
-      attributes:
-        repository_id: repoid
-

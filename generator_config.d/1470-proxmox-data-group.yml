@@ -1,4 +1,0 @@
-    group:
-      like: group
-      attributes:
-        acl: *access_acl_report

@@ -1,1 +1,0 @@
-    role: {like: role}

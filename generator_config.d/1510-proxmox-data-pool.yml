@@ -1,1 +1,0 @@
-    pool: {like: pool, required: [pool_id]}

@@ -1,1 +1,0 @@
-    pools: {like: pool, order: pool_id, columns: {pool_ids: pool_id}}

@@ -1,1 +1,0 @@
-    hagroups: {like: hagroup, columns: {group_ids: group}, sets: [group_ids]}

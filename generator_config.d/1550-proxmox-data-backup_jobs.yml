@@ -1,1 +1,0 @@
-    backup_jobs: {like: backup_job, items: jobs, order: id}

@@ -1,4 +1,0 @@
-    node_config:
-      like: node_config
-      attributes:
-        description: {codec: trim, default: ""}

@@ -1,2 +1,0 @@
-    hosts: {like: hosts, ignore: [entry]}
-
