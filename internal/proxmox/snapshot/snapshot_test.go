@@ -78,7 +78,7 @@ func TestAnotherSnapshotOfTheNameIsLeftAlone(t *testing.T) {
 	r.Import(address, "pve/300/before")
 	r.Sim.Send(http.MethodDelete, r.GuestPath(300, ""), nil)
 	r.CreateGuest(300, wire.Object{"scsi0": "local-lvm:1", "name": "other"})
-	r.Plan().ExpectOnly(address, "create").ExpectWarning("id reused", `"other"`)
+	r.Plan().ExpectOnly(address, "create").ExpectWarning("id reused", "300")
 }
 
 func TestInterruptedSnapshotStaysInState(t *testing.T) {
