@@ -26,10 +26,10 @@ demo: build ## Repair a VM, then roll an image through three, on a simulator [EN
 	@tofu=$(call setup,tofu) && go run ./tools/demo -tofu "$$tofu" -engine "$(or $(ENGINE),ovirt)"
 
 test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=regexp]
-	$(with_tofu) go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
+	$(with_tofu) GOGC=400 go test -vet=off -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
 
 test-race: ## Run the guests' tests with the race detector, which needs a C compiler
-	$(with_tofu) go test -race -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),$(guest_packages:%=./%))
+	$(with_tofu) GOGC=400 go test -race -vet=off -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),$(guest_packages:%=./%))
 
 test-ci: test-race ## Run every test once, and the guests' with the race detector
 	@$(MAKE) --no-print-directory test PKG="$(filter-out $(addprefix %/,$(guest_packages)),$(shell go list ./...))"

@@ -80,7 +80,10 @@ var findCLI = sync.OnceValues(func() (string, error) {
 			os.Setenv("TF_ACC_PROVIDER_HOST", host),
 			os.Setenv("TF_ACC_PROVIDER_NAMESPACE", namespace),
 			os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull),
-			os.Setenv("CHECKPOINT_DISABLE", "1"))
+			os.Setenv("CHECKPOINT_DISABLE", "1"),
+			// Tests run side by side, and tofu's garbage collector and idle threads would take half of their time.
+			os.Setenv("GOGC", "800"),
+			os.Setenv("GOMAXPROCS", "1"))
 	}
 	return "", errors.New(`neither tofu nor terraform is on PATH; "make test" installs one`)
 })
@@ -122,6 +125,7 @@ func Binary(t testing.TB) string {
 	path := filepath.Join(Root(t), ".tools", "test", "virtform")
 	built.Do(func() {
 		build := exec.CommandContext(t.Context(), "go", "build", "-C", Root(t), "-ldflags=-s -w", "-o", path, ".")
+		build.Env = append(os.Environ(), "GOMAXPROCS=")
 		if out, err := build.CombinedOutput(); err != nil {
 			errBuild = fmt.Errorf("building the provider: %w\n%s", err, out)
 		}

@@ -92,8 +92,7 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 	w.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, cmp.Or(w.program, CLI(w.T)), args...)
 	cmd.Dir = w.Dir
-	// tofu's garbage collector would otherwise take a third of each command's time.
-	cmd.Env = append(os.Environ(), w.attach, "TF_IN_AUTOMATION=1", "TF_INPUT=0", "GOGC=800")
+	cmd.Env = append(os.Environ(), w.attach, "TF_IN_AUTOMATION=1", "TF_INPUT=0")
 	for name, value := range w.Provider.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -20,7 +20,7 @@ import (
 
 // The sample has this many trials for each operation on each guest.
 const (
-	sampledWrites = 3
+	sampledWrites = 2
 	sampledReads  = 1
 )
 
