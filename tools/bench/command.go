@@ -31,12 +31,12 @@ func (t *trial) timeCommand(cmd *exec.Cmd) (phase, error) {
 	}
 	fmt.Fprintf(os.Stderr, "  %s: %s took %.2f s\n", t.fleet.provider, cmd.Args[1], p.wall.Seconds())
 
-	requests, err := readLines[server.Request](filepath.Join(t.Dir, "requests.jsonl"))
+	requests, err := t.newRequests()
 	if err != nil {
 		return p, err
 	}
 	var firstWrite time.Time
-	for _, request := range requests[t.requestsSeen:] {
+	for _, request := range requests {
 		p.requests++
 		p.bytes += request.RequestBytes + request.ResponseBytes
 		if request.Write && firstWrite.IsZero() {
@@ -46,7 +46,6 @@ func (t *trial) timeCommand(cmd *exec.Cmd) (phase, error) {
 			p.writing = request.Time.Sub(firstWrite)
 		}
 	}
-	t.requestsSeen = len(requests)
 
 	processes, err := readLines[usage](t.Env[meterLog])
 	for _, process := range processes {
@@ -56,6 +55,17 @@ func (t *trial) timeCommand(cmd *exec.Cmd) (phase, error) {
 	// A process's time includes that of its children.
 	p.coreCPU = usageOf(cmd.ProcessState).CPU - p.CPU
 	return p, errors.Join(err, os.RemoveAll(t.Env[meterLog]))
+}
+
+// newRequests returns the requests that the simulator has logged since the last call.
+func (t *trial) newRequests() ([]server.Request, error) {
+	requests, err := readLines[server.Request](filepath.Join(t.Dir, "requests.jsonl"))
+	if err != nil {
+		return nil, err
+	}
+	seen := t.requestsSeen
+	t.requestsSeen = len(requests)
+	return requests[seen:], nil
 }
 
 // readLines reads a file of JSON lines, which may not exist yet.

@@ -28,7 +28,7 @@ const (
 )
 
 // planRuns is how many plans the median is taken of. A fleet too large to apply is planned once.
-const planRuns = 5
+const planRuns = 3
 
 // fleet is one provider's figures for one setup.
 type fleet struct {
@@ -143,7 +143,8 @@ func (t *trial) plan(ctx context.Context) error {
 	binary := t.Env[meterTarget]
 	t.Env[meterTarget] = floorTarget
 	run, err = t.time(ctx, "plan", "-detailed-exitcode")
-	t.Env[meterTarget], t.floors = binary, append(t.floors, run)
+	t.Env[meterTarget] = binary
+	t.floors = append(t.floors, run)
 	t.fleet.floor = median(t.floors)
 	return err
 }

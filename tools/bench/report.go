@@ -30,7 +30,10 @@ func reportCommands(text *strings.Builder, fleets []fleet) {
 		for _, command := range []struct {
 			name string
 			phase
-		}{{"adopt", f.adopt}, {"apply", f.apply}, {"first plan", f.firstPlan}, {"plan", f.plan}, {"destroy", f.destroy}} {
+		}{
+			{"adopt", f.adopt}, {"apply", f.apply}, {"first plan", f.firstPlan}, {"plan", f.plan}, {"floor", f.floor},
+			{"destroy", f.destroy},
+		} {
 			if command.wall == 0 {
 				continue
 			}
