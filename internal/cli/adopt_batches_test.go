@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -72,10 +73,43 @@ moved {
 	w.WriteFile("guests.tf", mine)
 	removeFile(w, "imports.tf")
 	expectText(t, adoptInto(w, "--name", "vm-102").stderr, "will destroy "+pveVM+".vm_101")
-	if got := adoptInto(w); strings.Contains(got.stderr, "destroy") {
+	got := adoptInto(w)
+	if strings.Contains(got.stderr, "destroy") {
 		t.Error(got.stderr)
 	}
+	expectText(t, got.stderr, pveVM+".vm_101 is written again")
 	expectOnlyImports(w, e, 2)
+}
+
+func TestAdoptWithForceLosesNoEdit(t *testing.T) {
+	t.Parallel()
+	w := pvetest.New(t, server.Options{VMs: 1}).Workspace()
+	adoptInto(w, "--name", "vm-100")
+	editFile(w, "guests.tf", "  node_name", "  initialization {\n    user_account { password = var.p }\n  }\n  node_name")
+	expectText(t, adoptInto(w, "--name", "vm-100", "--force").stderr, "is not rewritten")
+
+	broken := w.ReadFile("guests.tf") + "}"
+	w.WriteFile("guests.tf", broken)
+	expectText(t, adoptInto(w, "--name", "vm-100", "--force").stderr, "guests.tf.bak")
+	if kept := w.ReadFile("guests.tf.bak"); kept != broken {
+		t.Errorf("the copy has %q", kept)
+	}
+}
+
+func TestAdoptWithForcePutsBackNoOrigin(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	e.Send(http.MethodPost, "/vms?clone=true", wire.Object{
+		"name": "copy", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"id": e.IDs.Template},
+	})
+	w := e.Workspace()
+	adoptInto(w, "--name", "copy")
+	clone := regexp.MustCompile(`(?m)^ +clone += true\n`).FindString(w.ReadFile("guests.tf"))
+	if clone == "" {
+		t.Fatalf("the VM was not written as a clone:\n%s", w.ReadFile("guests.tf"))
+	}
+	editFile(w, "guests.tf", clone, "")
+	expectText(t, adoptInto(w, "--name", "copy", "--force").stderr, "is not rewritten")
 }
 
 func TestAdoptWithStateInABackend(t *testing.T) {

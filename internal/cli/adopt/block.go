@@ -72,9 +72,16 @@ func textOf(expression hcl.Expression) string {
 }
 
 // holdsMoreThan reports whether the block has something that an object's values cannot supply, and whose loss
-// could cost data: a meta-argument, a setting of the provider, an origin, or the key of a disk.
+// could cost data: a meta-argument, a setting of the provider, an origin, or the key of a disk. That includes
+// the absence of an argument whose return would replace the object.
 func (b *block) holdsMoreThan(o *object) bool {
 	written := o.kind.worthWriting("", o.kind.Fields, o.values)
+	wasRemoved := func(f attr.Field) bool {
+		return f.Replace && f.Mode == attr.Clears && !f.Block && b.syntax.Body.Attributes[f.Name] == nil
+	}
+	if slices.ContainsFunc(written, wasRemoved) {
+		return true
+	}
 	isLost := func(name string) bool {
 		if slices.ContainsFunc(o.secrets, func(s secret) bool { return s.attribute == name }) {
 			return false
@@ -89,14 +96,19 @@ func (b *block) holdsMoreThan(o *object) bool {
 		}
 	}
 	return slices.ContainsFunc(b.syntax.Body.Blocks, func(nested *hclsyntax.Block) bool {
-		f, _ := o.kind.Fields.Find(nested.Type)
-		for name := range nested.Body.Attributes {
-			if child, _ := f.Fields.Find(name); child.Local || child.Secret || child.WriteOnly || child.Replace {
-				return true
-			}
-		}
-		return isLost(nested.Type)
+		return setsUnreported(o.kind.Fields, nested) || isLost(nested.Type)
 	})
+}
+
+// setsUnreported reports whether a nested block, at any depth, sets what an import cannot supply.
+func setsUnreported(fields attr.Fields, b *hclsyntax.Block) bool {
+	f, _ := fields.Find(b.Type)
+	for name := range b.Body.Attributes {
+		if child, _ := f.Fields.Find(name); f.Local || child.Local || child.Secret || child.WriteOnly || child.Replace {
+			return true
+		}
+	}
+	return slices.ContainsFunc(b.Body.Blocks, func(inner *hclsyntax.Block) bool { return setsUnreported(f.Fields, inner) })
 }
 
 func replaces(f attr.Field) bool { return f.Replace || slices.ContainsFunc(f.Fields, replaces) }

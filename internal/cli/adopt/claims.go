@@ -150,6 +150,7 @@ func (r *run) warnOfDestroys(written []*object) {
 		}
 	}
 	for _, name := range f.discarded {
-		r.report.warn("%s was not valid, and is overwritten. The plan will destroy what only it declared.", name)
+		r.report.warn("%s was not valid, and is overwritten. The plan will destroy what only it declared. "+
+			"Its former text is in %s.", name, name+backupSuffix)
 	}
 }

@@ -87,6 +87,9 @@ func (f *folder) commit(ctx context.Context, all changes) error {
 	for i, name := range names {
 		old := f.files[name]
 		if slices.Contains(f.discarded, name) {
+			if err := atomicfile.Write(filepath.Join(f.dir, name+backupSuffix), old, 0o600); err != nil {
+				return errors.Join(err, f.restore(names[:i], missing != nil))
+			}
 			old = nil
 		}
 		if err := f.write(name, all[name].apply(old)); err != nil {
@@ -95,6 +98,9 @@ func (f *folder) commit(ctx context.Context, all changes) error {
 	}
 	return nil
 }
+
+// backupSuffix ends the name of the copy of an invalid file that --force overwrites.
+const backupSuffix = ".bak"
 
 // checkUnchanged fails if someone saved the file while the engine was being read, or if OpenTofu would ignore it.
 func (f *folder) checkUnchanged(name string) error {

@@ -66,6 +66,10 @@ func (p *printer) write(ctx context.Context, o *object) {
 		p.report.warn("%s is not rewritten, because it has settings that the engine cannot report.", o.address())
 		return
 	}
+	if !rewrite && o.claim != nil && len(o.claim.instances) > 0 {
+		p.report.warn("%s is written again without any settings that the engine cannot report. "+
+			"If it had some, the plan may replace it and lose its data.", o.address())
+	}
 	p.declareVariables(o)
 	if text := p.resourceText(ctx, o); rewrite {
 		p.changes.replace(o.claim.block.file, o.claim.block.syntax.Range(), bytes.TrimSpace(text))
