@@ -123,6 +123,7 @@ type download struct {
 func (d *download) Read(p []byte) (int, error) {
 	d.watchdog.Reset(transport.DefaultStallTimeout)
 	n, err := d.body.Read(p)
+	d.watchdog.Stop() // Unpacking what was read may take long.
 	d.received += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the download is incomplete, as it was truncated after %d bytes: %w", d.received, err)

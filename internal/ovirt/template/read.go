@@ -50,7 +50,8 @@ func (s *store) Read(ctx context.Context, req *generic.Request) (wire.Object, er
 	hideMark(template)
 	ids := wire.Object{}
 	for _, version := range versions {
-		if key := markOf(version).key; key != "" {
+		// An illegal version is a failed copy, so its image is to be made again.
+		if key := markOf(version).key; key != "" && version.GetStatus() != api.TemplateStatusIllegal {
 			ids[key] = version.GetID()
 		}
 	}

@@ -56,6 +56,10 @@ func downloadChecksum(values tfvalue.Object) (image.Checksum, error) {
 
 func checkDownloadName(values tfvalue.Object, name string) error {
 	if values.String("content_type") == importContent {
+		isDecided := values.Known("url") && !values.Unknown("decompression_algorithm")
+		if isDecided && image.UnpackedName(name) != name && !isUnpackedHere(values) {
+			return fmt.Errorf("%q is compressed, which url does not show; set decompression_algorithm", name)
+		}
 		return checkImportable(name)
 	}
 	return checkName(values.String("content_type"), name)

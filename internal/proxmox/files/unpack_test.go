@@ -79,6 +79,12 @@ func TestAnUnfitImageIsNotStored(t *testing.T) {
 	e.ExpectNoWrites()
 }
 
+func TestACompressedNameIsNeverStoredAsARawDisk(t *testing.T) {
+	t.Parallel()
+	config := importOf("a", publish(t, gzipped("raw")).URL+"/latest", `file_name = "a.raw.gz"`)
+	pvetest.New(t).Workspace().Configure(config).TryPlan().ExpectError("a.raw.gz", "decompression_algorithm")
+}
+
 func TestImportMetadataTellsWhatAnOVAHolds(t *testing.T) {
 	t.Parallel()
 	w := pvetest.New(t).Workspace()
