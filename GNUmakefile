@@ -67,7 +67,7 @@ check-generated: ## Fail if "make generate" changes any file
 spec: ## Add an engine version to spec/: ENGINE=ovirt FROM=<file or URL> VERSION=4.5.7
 	@go run ./tools/spec -engine "$$ENGINE" -from "$$FROM" -version "$$VERSION"
 
-bench: build ## Time fleets on the simulators [ENGINE= VMS=20,200,1000 PEER=<a peer's binary>]
+bench: build ## Time fleets on the simulators, with fast and slow tasks [ENGINE= VMS=20,200,1000 PEER=<a peer's binary>]
 	@tofu=$(call setup,tofu) && go run ./tools/bench -tofu "$$tofu" -engine "$$ENGINE" -vms "$$VMS" -peer "$$PEER" $(BENCHFLAGS)
 
 release: ## Fill dist/ with archives and a registry site: VERSION=0.1.0
