@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"hash/crc32"
 	"os"
 	"strings"
 	"testing"
@@ -59,20 +58,15 @@ func evacuate(r *rig) ([]string, func()) {
 
 func TestSweepOfEvacuation(t *testing.T) {
 	t.Parallel()
+	sweep := newSweep(t)
 	for _, kind := range []string{"proxmox_vm", "container"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-			trials := chooseTrials(pointsOf(newRig(t, kind), evacuate), stream)
+			trials := chooseTrials(t, pointsOf(newRig(t, kind), evacuate))
 			if os.Getenv("VIRTFORM_SWEEP") == "" {
 				trials = trials[:1] // Each trial is costly.
 			}
-			for _, s := range trials {
-				t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
-					t.Parallel()
-					s.run(newRig(t, kind), evacuate, false)
-				})
-			}
+			sweep.run(t, kind, evacuate, false, trials)
 		})
 	}
 }

@@ -1,18 +1,18 @@
 package contract
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"fmt"
-	"hash/crc32"
-	"math/rand/v2"
 	"net/http"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/sim/server"
@@ -30,6 +30,8 @@ type operation func(*rig) (args []string, check func())
 var operations = map[string]operation{
 	"create": func(r *rig) ([]string, func()) {
 		foreign := r.addForeignDisk()
+		// As on a real engine, the guest is still being created when the provider first reads it.
+		r.engine.Jobs.SetTaskTime(100 * time.Millisecond)
 		r.configure()
 		return nil, func() {
 			r.expectConverged()
@@ -112,15 +114,17 @@ var faults = []fault{
 }
 
 // point identifies a request of an operation across runs. Its index among all requests cannot do that,
-// because the number of polls varies. So all polls of one path between two writes are one point.
+// because the number of polls varies, and so does the order of concurrent writes.
 type point struct {
-	writesBefore int
+	// earlier counts the earlier writes: for a write those to the same path, and for a read all of them.
+	// So all polls of one path between two writes are one point.
+	earlier      int
 	method, path string
 }
 
 func (p point) isWrite() bool { return p.method != http.MethodGet }
 
-func (p point) String() string { return fmt.Sprintf("%d-%s%s", p.writesBefore, p.method, p.path) }
+func (p point) String() string { return fmt.Sprintf("%d-%s%s", p.earlier, p.method, p.path) }
 
 var (
 	apiRoot = regexp.MustCompile(`^/(ovirt-engine/api|api2/json(/nodes/pve)?)`)
@@ -130,13 +134,18 @@ var (
 // watchPoints calls visit with each request's point, and injects the fault that visit returns, if any.
 func watchPoints(r *rig, visit func(point) server.Fault) {
 	var mu sync.Mutex
-	writes := 0
+	var writes []point
 	watch := func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
 		path := anyID.ReplaceAllString(apiRoot.ReplaceAllString(req.URL.Path, ""), "ID")
 		mu.Lock()
-		p := point{writes, req.Method, strings.ReplaceAll(path, "/", "-")}
+		p := point{method: req.Method, path: strings.ReplaceAll(path, "/", "-")}
 		if p.isWrite() {
-			writes++
+			for slices.Contains(writes, p) {
+				p.earlier++
+			}
+			writes = append(writes, p)
+		} else {
+			p.earlier = len(writes)
 		}
 		inject := visit(p)
 		mu.Unlock()
@@ -182,9 +191,11 @@ type trial struct {
 	fault fault
 }
 
-// chooseTrials returns every trial if $VIRTFORM_SWEEP is "all". Otherwise it returns a sample, and a
-// number in that variable is the sample's seed.
-func chooseTrials(points []point, stream uint64) []trial {
+func (s trial) String() string { return s.point.String() + "/" + s.fault.name }
+
+// chooseTrials returns every trial if $VIRTFORM_SWEEP is "all". Otherwise it returns a sample, whose seed is
+// that variable. The sample does not depend on the order of the points.
+func chooseTrials(t *testing.T, points []point) []trial {
 	var writes, reads []trial
 	for _, p := range points {
 		for _, f := range faults {
@@ -199,16 +210,49 @@ func chooseTrials(points []point, stream uint64) []trial {
 	if setting == "all" {
 		return slices.Concat(writes, reads)
 	}
-	seed, _ := strconv.ParseUint(setting, 10, 64) // Anything else is the seed 0.
-	random := rand.New(rand.NewPCG(seed, stream))
+	rank := func(s trial) []byte {
+		sum := sha256.Sum256(fmt.Append(nil, setting, t.Name(), s))
+		return sum[:]
+	}
 	for _, trials := range [][]trial{writes, reads} {
-		random.Shuffle(len(trials), func(i, j int) { trials[i], trials[j] = trials[j], trials[i] })
+		slices.SortFunc(trials, func(a, b trial) int { return bytes.Compare(rank(a), rank(b)) })
 	}
 	return slices.Concat(writes[:sampledWrites], reads[:sampledReads])
 }
 
+// sweep runs trials, and counts those whose request came.
+type sweep struct {
+	fired, missed atomic.Int64
+}
+
+// newSweep lets a trial miss its request, because timing decides whether a poll or a retry is sent.
+// The test fails if most do.
+func newSweep(t *testing.T) *sweep {
+	s := &sweep{}
+	t.Cleanup(func() {
+		if fired, missed := s.fired.Load(), s.missed.Load(); missed > fired {
+			t.Errorf("%d of %d faults never fired", missed, fired+missed)
+		}
+	})
+	return s
+}
+
+func (s *sweep) run(t *testing.T, kind string, op operation, creates bool, trials []trial) {
+	for _, trial := range trials {
+		t.Run(trial.String(), func(t *testing.T) {
+			t.Parallel()
+			if !trial.run(newRig(t, kind), op, creates) {
+				s.missed.Add(1)
+				t.Skip("this run did not need that request")
+			}
+			s.fired.Add(1)
+		})
+	}
+}
+
 func TestSweep(t *testing.T) {
 	t.Parallel()
+	sweep := newSweep(t)
 	onEveryGuest(t, func(t *testing.T, kind string) {
 		for name, op := range operations {
 			if (name == "rebuild" || name == "rollback") && !hasRebuild(kind) {
@@ -216,13 +260,7 @@ func TestSweep(t *testing.T) {
 			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-				for _, s := range chooseTrials(pointsOf(newRig(t, kind), op), stream) {
-					t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
-						t.Parallel()
-						s.run(newRig(t, kind), op, name == "create")
-					})
-				}
+				sweep.run(t, kind, op, name == "create", chooseTrials(t, pointsOf(newRig(t, kind), op)))
 			})
 		}
 	})
@@ -230,7 +268,8 @@ func TestSweep(t *testing.T) {
 
 // run applies an operation with the fault and then again without it. Another client takes a free ID
 // while the provider waits for the faulty response, and one more between the applies.
-func (s trial) run(r *rig, op operation, creates bool) {
+// It returns false if the request never came.
+func (s trial) run(r *rig, op operation, creates bool) bool {
 	args, check := op(r)
 	r.Plan(args...)
 	inject := s.fault.make(r)
@@ -249,10 +288,8 @@ func (s trial) run(r *rig, op operation, creates bool) {
 	})
 	first := r.TryApply(acctest.PlanFile)
 	if !fired.Load() {
-		if s.point.isWrite() {
-			r.t.Fatal("the fault never fired")
-		}
-		r.t.Skip("this run did not need that read")
+		r.expectOutcome(first)
+		return false
 	}
 	firing.Wait()
 	r.t.Log("the first apply said:", diagnosticsOf(first))
@@ -266,7 +303,7 @@ func (s trial) run(r *rig, op operation, creates bool) {
 	// A killed create saves no state, so the most that the next apply can do is offer an import.
 	killedCreate := creates && strings.HasPrefix(s.fault.name, "kill")
 	if killedCreate && len(left) == 1 && offersImport(second, left[0]) {
-		return
+		return true
 	}
 	if len(left) == 0 && !creates && strings.Contains(diagnosticsOf(second), "tofu state rm") {
 		// The destroy was carried out, and the other client has the ID by now.
@@ -275,4 +312,5 @@ func (s trial) run(r *rig, op operation, creates bool) {
 	}
 	r.expectOutcome(second)
 	check()
+	return true
 }
