@@ -11,9 +11,13 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// startGrace is how long a restart waits for this run to begin starting a member that is down.
-// Core applies the members side by side and in no fixed order.
-const startGrace = 1500 * time.Millisecond
+// Core applies the members side by side, in no fixed order, and may take seconds to reach the next one.
+const (
+	// startGrace is how long a restart waits for this run to begin starting a member that is known to be down.
+	startGrace = 5 * time.Second
+	// unmarkedGrace is how long it waits for this run to meet the members that have no mark yet.
+	unmarkedGrace = 1500 * time.Millisecond
+)
 
 // Groups holds the restart groups of one configured provider. The zero value is ready.
 type Groups struct {
@@ -193,7 +197,7 @@ func (g *group) awaitQuorum(ctx context.Context, self Status, list MemberLister)
 	}
 	// A guest without the mark has neighbours without one, which are known only once this run reaches them.
 	if !self.inGroup(g) {
-		if err := wait.Sleep(ctx, time.Until(g.firstSeen.Add(startGrace))); err != nil {
+		if err := wait.Sleep(ctx, time.Until(g.firstSeen.Add(unmarkedGrace))); err != nil {
 			return err
 		}
 	}

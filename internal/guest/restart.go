@@ -20,14 +20,8 @@ const (
 // restart makes the changes around one restart, or around the start that is left of one.
 // Bounded has what is left of the update's timeout.
 func (u *update[S]) restart(ctx, bounded context.Context, steps Steps[S]) error {
-	if preparations := steps.Where(isPreparation); len(preparations) > 0 {
-		if err := preparations.Run(bounded, u.session); err != nil {
-			return err
-		}
-		// Copying a disk takes minutes, in which another member may have gone down.
-		if err := u.awaitQuorum(ctx, bounded); err != nil {
-			return err
-		}
+	if err := u.runBeforeShutdown(ctx, bounded, steps.Where(isPreparation)); err != nil {
+		return err
 	}
 	steps = steps.Without(isPreparation)
 	if u.private.Owed == "" {
@@ -47,7 +41,7 @@ func (u *update[S]) restart(ctx, bounded context.Context, steps Steps[S]) error 
 	case u.session.Status().Power == Stopped:
 		whileDown = u.runSteps(steps)
 	default:
-		if err := steps.Without(isOffline).Run(bounded, u.session); err != nil {
+		if err := u.runBeforeShutdown(ctx, bounded, steps.Without(isOffline)); err != nil {
 			return err
 		}
 	}
@@ -73,9 +67,21 @@ func (u *update[S]) restart(ctx, bounded context.Context, steps Steps[S]) error 
 	return err
 }
 
+// runBeforeShutdown runs steps while the guest still serves, and then checks its group's quorum again.
+// Copying or moving a disk takes minutes, in which another member may have gone down.
+func (u *update[S]) runBeforeShutdown(ctx, bounded context.Context, steps Steps[S]) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	if err := steps.Run(bounded, u.session); err != nil {
+		return err
+	}
+	return u.awaitQuorum(ctx, bounded)
+}
+
 // checksRestart reports whether a restart fails unless the guest is ready afterwards.
 func (u *update[S]) checksRestart() bool {
-	return u.private.Unready || !u.Planned.Null(readyCheckAttribute) || u.plans(effect.Rollback) || len(u.deferred) > 0
+	return u.owesReadyCheck() || !u.Planned.Null(readyCheckAttribute) || u.plans(effect.Rollback)
 }
 
 // phase is one part of a restart.

@@ -69,7 +69,7 @@ func (u *update[S]) rollBack(ctx context.Context) (outcome string, err error) {
 		return "", err
 	}
 	var caveat string
-	if u.resumes {
+	if u.earlier.Unready || u.earlier.Owed != "" {
 		caveat = " An earlier apply began this restart. If that one was killed, or had no " + rollbackAttribute +
 			", some of its changes may remain, as state shows."
 	}

@@ -34,13 +34,13 @@ func (r *Resource[E, S]) Update(ctx context.Context, req resource.UpdateRequest,
 	}
 	c.private.Plan, u.mustRun = nil, u.plan.MustRun
 	ctx = effect.Allow(generic.WithWarnings(ctx, diags), u.effects...)
-	untouched := c.private
+	u.earlier = c.private
 
 	err := u.run(ctx)
 	if err != nil && !u.changing {
 		// State stays as it was, and what was observed waits for the next refresh.
 		diags.AddError("Cannot update "+c.name, err.Error())
-		untouched.save(ctx, resp.Private, diags)
+		u.earlier.save(ctx, resp.Private, diags)
 		return
 	}
 	c.typ.SetState(&resp.State, u.finish(ctx, err))
@@ -56,8 +56,8 @@ type update[S Session[S]] struct {
 	deferred Steps[S]
 	// rolledBack is true once a rollback has put the former settings back.
 	rolledBack bool
-	// resumes is true if an earlier apply began the guest's restart.
-	resumes bool
+	// earlier is the private state as the last apply and this plan left it.
+	earlier privateState
 	// stopFailed is true if the shutdown of a restart has failed.
 	stopFailed bool
 }
@@ -66,8 +66,7 @@ func (u *update[S]) plans(kind effect.Kind) bool { return len(u.effects.OfKind(k
 
 func (u *update[S]) run(ctx context.Context) (err error) {
 	// The turn comes before the timeout starts, and before anything is written.
-	wasUnready := u.private.Unready
-	u.resumes = wasUnready || u.private.Owed != ""
+	wasUnready := u.earlier.Unready
 	takeTurn := u.group.takeTurn
 	if wasUnready {
 		takeTurn = u.group.takeUnreadyTurn
@@ -135,7 +134,7 @@ func (u *update[S]) awaitQuorum(ctx, bounded context.Context) error {
 	switch {
 	case !u.plans(effect.Restart) || status.Power != Running:
 		return nil
-	case u.private.Unready:
+	case u.earlier.Unready:
 		return u.group.checkQuorum(bounded, status, u.session.Members)
 	}
 	return u.group.awaitQuorum(ctx, status, u.session.Members)
@@ -206,9 +205,17 @@ func (u *update[S]) change(parent context.Context, steps Steps[S]) error {
 
 // isRestOfRestart reports whether a guest that is down is to be started with the checks of a restart.
 func (u *update[S]) isRestOfRestart(status Status) bool {
-	interrupted := u.private.Owed == owedStart || restartNumber(status) > 0
-	return u.private.Unready || len(u.deferred) > 0 || interrupted && (u.checksRestart() || u.takesSnapshot())
+	return u.owesReadyCheck() || u.owesStart(status) && (u.checksRestart() || u.takesSnapshot())
 }
+
+// owesStart reports whether a guest that is down was shut down by an earlier run. If that run was killed,
+// only the mark says so.
+func (u *update[S]) owesStart(status Status) bool {
+	return u.private.Owed == owedStart || restartNumber(status) > 0
+}
+
+// owesReadyCheck reports whether the guest, or a step that waits for it, still needs to be seen ready.
+func (u *update[S]) owesReadyCheck() bool { return u.private.Unready || len(u.deferred) > 0 }
 
 func (u *update[S]) switchPowerFirst(ctx context.Context) (switched bool, err error) {
 	switch power := u.session.Status().Power; {
@@ -240,7 +247,7 @@ func (u *update[S]) shouldStart(status Status) bool {
 		return true
 	case !u.plans(effect.Restart):
 		return false
-	case u.private.Owed == owedStart || restartNumber(status) > 0:
+	case u.owesStart(status):
 		return true // It has gone down since the plan, but for an earlier run's shutdown.
 	}
 	u.warn("was stopped after the plan was made, and stays down",
@@ -272,7 +279,7 @@ func (u *update[S]) changeWhileRunning(ctx, bounded context.Context, steps Steps
 	}
 	switch {
 	case u.session.Status().Power != Running:
-	case u.private.Unready || len(u.deferred) > 0:
+	case u.owesReadyCheck():
 		return u.recover(ctx, u.confirmReady(ctx))
 	case u.plan.AwaitsAddress:
 		return u.warnUnlessReady(bounded)

@@ -43,6 +43,18 @@ var groupKeepsItsQuorum = rows{
 		expectOneDownAtATime(r, start)
 	},
 
+	"no member is shut down if another goes down while it takes its changes": func(r *rig) {
+		members := createGroup(r, 2)
+		start := len(r.engine.Events.All())
+		other := slices.IndexFunc(members, func(g guest) bool { return g.Name == "db-1" })
+		r.injectOnce(settingRequest, server.After(func() { r.setPower(members[other].ID, false) }))
+		r.spec.Setting = 2
+		r.configure().TryApply("-target="+r.address()+"[0]").ExpectError("restart_group", "db-1")
+		r.Apply()
+		r.expectConverged()
+		expectOneDownAtATime(r, start)
+	},
+
 	"waiting for a turn does not use up a member's timeout": func(r *rig) {
 		const limit = 4 * time.Second
 		createGroup(r, 6)
