@@ -1,4 +1,4 @@
-# Every resource and data source of both providers. docs/adding-a-resource.md explains the marks.
+# Every resource and data source of both providers. docs/adding-a-resource.md explains the options.
 
 ovirt:
   prefixes: [ovirt_]
@@ -209,29 +209,31 @@ ovirt:
         nics.plugged: {default: true}
         nics.linked: {default: true}
         nics.ip_addresses: {by_hand: true, computed: true, type: list(string)}
-        keep_unmanaged_devices: {local: true, type: bool}
 
         power_state: {by_hand: true, inherit: true, enum: [running, stopped]}
-        restart: {local: true, enum: [when_required, never]}
-        restart_group: {local: true}
+        # The VM and the container of Proxmox VE have these too.
+        <<: &guest_attributes
+          keep_unmanaged_devices: {local: true, type: bool}
+          restart: {local: true, enum: [when_required, never]}
+          restart_group: {local: true}
+          ready_check: {local: true, object: single}
+          ready_check.port: {type: int, required: true, min: 1, max: 65535}
+          ready_check.path:
+          ready_check.scheme: {enum: [http, https]}
+          ready_check.host:
+          ready_check.timeout: {codec: duration}
+          ready_check.settle: {codec: duration}
+          rollback_on_failure: {local: true, type: bool}
+          snapshots_before_restart: {local: true, type: int, min: 0}
+          restart_triggers: {local: true, type: map(string)}
+          restart_count: {local: true, computed: true, type: int}
+          pending_changes: {by_hand: true, computed: true, type: list(string)}
+          shutdown_timeout: {local: true, codec: duration}
+          force_stop: {local: true, type: bool}
+          ip_address: {by_hand: true, computed: true}
         on_origin_change: {local: true, enum: [replace, rebuild]}
-        ready_check: {local: true, object: single}
-        ready_check.port: {type: int, required: true, min: 1, max: 65535}
-        ready_check.path:
-        ready_check.scheme: {enum: [http, https]}
-        ready_check.host:
-        ready_check.timeout: {codec: duration}
-        ready_check.settle: {codec: duration}
-        rollback_on_failure: {local: true, type: bool}
-        snapshots_before_restart: {local: true, type: int, min: 0}
-        restart_triggers: {local: true, type: map(string)}
-        restart_count: {local: true, computed: true, type: int}
-        pending_changes: {by_hand: true, computed: true, type: list(string)}
-        shutdown_timeout: {local: true, codec: duration}
-        force_stop: {local: true, type: bool}
         wait_for_ip: {local: true, type: bool}
         wait_for_ip_timeout: {local: true, codec: duration}
-        ip_address: {by_hand: true, computed: true}
         ip_addresses: {by_hand: true, computed: true, type: list(string)}
 
     tag:
@@ -1134,40 +1136,23 @@ proxmox:
         hook_script_file_id: {wire: hookscript, default: ""}
 
         migrate: {local: true, type: bool, default: false}
-        keep_unmanaged_devices: {local: true, type: bool}
         reboot: {local: true, type: bool, default: false}
         reboot_after_update: {local: true, type: bool, default: true}
-        restart: {local: true, enum: [when_required, never]}
-        restart_group: {local: true}
+        <<: *guest_attributes
         on_origin_change: {local: true, enum: [replace, rebuild]}
-        ready_check: {local: true, object: single}
-        ready_check.port: {type: int, required: true, min: 1, max: 65535}
-        ready_check.path:
-        ready_check.scheme: {enum: [http, https]}
-        ready_check.host:
-        ready_check.timeout: {codec: duration}
-        ready_check.settle: {codec: duration}
-        rollback_on_failure: {local: true, type: bool}
-        snapshots_before_restart: {local: true, type: int, min: 0}
-        restart_triggers: {local: true, type: map(string)}
-        shutdown_timeout: {local: true, codec: duration}
-        force_stop: {local: true, type: bool}
         stop_on_destroy: {local: true, type: bool, default: false}
         purge_on_destroy: {local: true, type: bool, default: true}
         delete_unreferenced_disks_on_destroy: {local: true, type: bool, default: true}
-        timeout_clone: &guestTimeout {local: true, type: int, min: 1, default: 1800}
-        timeout_create: *guestTimeout
-        timeout_migrate: *guestTimeout
-        timeout_move_disk: *guestTimeout
-        timeout_reboot: *guestTimeout
-        timeout_shutdown_vm: *guestTimeout
-        timeout_start_vm: *guestTimeout
+        timeout_clone: &vm_timeout {local: true, type: int, min: 1, default: 1800}
+        timeout_create: *vm_timeout
+        timeout_migrate: *vm_timeout
+        timeout_move_disk: *vm_timeout
+        timeout_reboot: *vm_timeout
+        timeout_shutdown_vm: *vm_timeout
+        timeout_start_vm: *vm_timeout
         timeout_stop_vm: {local: true, type: int, min: 1, default: 300}
 
         guest_identity: {local: true, computed: true}
-        restart_count: {local: true, computed: true, type: int}
-        pending_changes: {by_hand: true, computed: true, type: list(string)}
-        ip_address: {by_hand: true, computed: true}
         ipv4_addresses: {by_hand: true, computed: true, type: list(list(string))}
         ipv6_addresses: {by_hand: true, computed: true, type: list(list(string))}
         network_interface_names: {by_hand: true, computed: true, type: list(string)}
@@ -1405,31 +1390,14 @@ proxmox:
         environment_variables: {wire: env, type: map(string), unchecked: true}
 
         migrate: {local: true, type: bool, default: false}
-        keep_unmanaged_devices: {local: true, type: bool}
-        restart: {local: true, enum: [when_required, never]}
-        restart_group: {local: true}
-        ready_check: {local: true, object: single}
-        ready_check.port: {type: int, required: true, min: 1, max: 65535}
-        ready_check.path:
-        ready_check.scheme: {enum: [http, https]}
-        ready_check.host:
-        ready_check.timeout: {codec: duration}
-        ready_check.settle: {codec: duration}
-        rollback_on_failure: {local: true, type: bool}
-        snapshots_before_restart: {local: true, type: int, min: 0}
-        restart_triggers: {local: true, type: map(string)}
-        shutdown_timeout: {local: true, codec: duration}
-        force_stop: {local: true, type: bool}
-        timeout_clone: &containerTimeout {local: true, type: int, min: 1, default: 1800}
-        timeout_create: *containerTimeout
-        timeout_update: *containerTimeout
+        <<: *guest_attributes
+        timeout_clone: &container_timeout {local: true, type: int, min: 1, default: 1800}
+        timeout_create: *container_timeout
+        timeout_update: *container_timeout
         timeout_delete: {local: true, type: int, min: 1, default: 60}
         timeout_start: {local: true, type: int, default: 300, deprecated: It has no effect. timeout_update bounds a start.}
 
         guest_identity: {local: true, computed: true}
-        restart_count: {local: true, computed: true, type: int}
-        pending_changes: {by_hand: true, computed: true, type: list(string)}
-        ip_address: {by_hand: true, computed: true}
         ipv4: {by_hand: true, computed: true, type: map(string)}
         ipv6: {by_hand: true, computed: true, type: map(string)}
 
