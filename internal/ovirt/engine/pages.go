@@ -28,10 +28,15 @@ func (c *Client) ListAll(ctx context.Context, call api.Call) ([]wire.Object, err
 	if info, infoErr := c.Info(ctx); infoErr != nil || !info.Admin {
 		return nil, errors.Join(err, infoErr)
 	}
+	return c.listInPages(ctx, call, vmsPerPage)
+}
+
+func (c *Client) listInPages(ctx context.Context, call api.Call, pageSize int) ([]wire.Object, error) {
 	search, query := call.Query.Get("search"), url.Values{}
 	maps.Copy(query, call.Query)
-	query.Set("max", strconv.Itoa(vmsPerPage))
+	query.Set("max", strconv.Itoa(pageSize))
 	call.Query = query
+	var all []wire.Object
 	seen := map[string]bool{}
 	for page := 1; ; page++ {
 		query.Set("search", strings.TrimSpace(fmt.Sprintf("%s sortby name asc page %d", search, page)))
@@ -46,7 +51,7 @@ func (c *Client) ListAll(ctx context.Context, call api.Call) ([]wire.Object, err
 				all = append(all, vm)
 			}
 		}
-		if len(vms) < vmsPerPage || len(all) == before {
+		if len(vms) < pageSize || len(all) == before {
 			return all, nil
 		}
 	}

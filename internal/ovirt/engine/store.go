@@ -136,11 +136,15 @@ func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, e
 	if req.Type.Listing != nil && len(req.Values.Strings("tags")) > 0 {
 		return s.client.ListFollowing(ctx, req)
 	}
-	call := CallOf(req.Type.List, req)
+	return s.client.listNamed(ctx, CallOf(req.Type.List, req), req.Filter)
+}
+
+// listNamed lists the objects that have the filter's name, or all of them if it has none.
+func (c *Client) listNamed(ctx context.Context, call api.Call, filter wire.Object) ([]wire.Object, error) {
 	for _, field := range []string{"name", "alias"} {
-		if req.Filter.Has(field) {
-			return s.client.FindByName(ctx, call, req.Filter.String(field))
+		if filter.Has(field) {
+			return c.FindByName(ctx, call, filter.String(field))
 		}
 	}
-	return s.client.ListAll(ctx, call)
+	return c.ListAll(ctx, call)
 }

@@ -21,7 +21,8 @@ func TagNames(object wire.Object) []string {
 }
 
 // ListFollowing lists the objects of a data source that have its name and tags, each together with the
-// collections that the links name. It sends no search, because the engine would apply that to the links too.
+// collections that the links name. The engine passes a search on to the links, so they must be collections that
+// ignore it, as tags, NICs and reported devices do.
 func (c *Client) ListFollowing(ctx context.Context, req *generic.Request, links ...string) ([]wire.Object, error) {
 	tags := req.Values.Strings("tags")
 	if len(tags) > 0 && !slices.Contains(links, "tags") {
@@ -29,13 +30,11 @@ func (c *Client) ListFollowing(ctx context.Context, req *generic.Request, links 
 	}
 	call := CallOf(req.Type.List, req)
 	call.Query.Set("follow", strings.Join(links, ","))
-	objects, err := c.List(ctx, call)
+	objects, err := c.listNamed(ctx, call, req.Filter)
 	if err != nil {
 		return nil, fmt.Errorf("listing with %s, which the login must be allowed to read: %w",
 			strings.Join(links, " and "), err)
 	}
-	return slices.DeleteFunc(objects, func(object wire.Object) bool {
-		otherName := req.Filter.Has("name") && object.String("name") != req.Filter.String("name")
-		return otherName || !generic.HasTags(TagNames(object), tags)
-	}), nil
+	lacksTags := func(object wire.Object) bool { return !generic.HasTags(TagNames(object), tags) }
+	return slices.DeleteFunc(objects, lacksTags), nil
 }
