@@ -120,9 +120,8 @@ func (s domainStore) Update(ctx context.Context, req *generic.Request) error {
 
 func (s domainStore) updateFields(ctx context.Context, req *generic.Request) error {
 	addressLUNs(req)
-	if !req.Body.Has(lunList) {
-		req.Take("storage.override_luns")
-	} else {
+	req.Take("storage.override_luns")
+	if req.Body.Has(lunList) {
 		if err := s.setHost(ctx, req); err != nil {
 			return err
 		}
@@ -182,15 +181,15 @@ func (s domainStore) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
-	hostID, err := s.workingHost(ctx, req.Values.String("host_id"), s.locationOf(domain).dataCenterID)
+	location := s.locationOf(domain)
+	hostID, err := s.workingHost(ctx, req.Values.String("host_id"), location.dataCenterID)
 	if err != nil {
 		return err
 	}
 	params := api.RemoveStorageDomainParams{Host: &hostID, Format: new(req.Values.Bool("format"))}
 	remove := api.RemoveStorageDomain(req.Values.String("id"), params).Call
-	location := s.locationOf(domain)
 	force := mayDetachWithDisks(req.Values)
-	if location.local {
+	if location.isLocalAndAttached() {
 		// Detaching a local domain formats it. Removing it detaches it too, but respects format.
 		return location.leave(ctx, force, remove)
 	}

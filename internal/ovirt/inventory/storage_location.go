@@ -38,6 +38,9 @@ func (s domainStore) locationOf(document wire.Object) domainLocation {
 	return location
 }
 
+// isLocalAndAttached is false for a local domain that the engine made, but then failed to attach.
+func (l domainLocation) isLocalAndAttached() bool { return l.local && l.dataCenterID != "" }
+
 func (l domainLocation) watcher() statusWatcher {
 	read := api.GetDataCenterStorageDomain(l.dataCenterID, l.domainID)
 	return statusWatcher{client: l.client, read: read.Call, noun: "the storage domain"}
@@ -92,7 +95,7 @@ func (l domainLocation) deactivate(ctx context.Context) error {
 }
 
 func (l domainLocation) detach(ctx context.Context, force bool) error {
-	if l.local && l.dataCenterID != "" {
+	if l.isLocalAndAttached() {
 		return errors.New("data_center_id: a local domain cannot leave its data center, as the engine would format it")
 	}
 	return l.leave(ctx, force, api.RemoveDataCenterStorageDomain(l.dataCenterID, l.domainID).Call)
