@@ -4,13 +4,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -144,7 +144,7 @@ func TestAnsibleInventoryOnProxmox(t *testing.T) {
 	e := pvetest.New(t)
 	owner := e.Workspace().Configure(proxmoxInventoryGuests)
 	owner.Apply()
-	e.Inject(server.Rule{Path: "/qemu/900/agent/", Fault: server.Stall(time.Hour)})
+	e.SetBehaviour(900, proxmox.Behaviour{SilentAgent: true})
 	r := expectInventory(t, owner, map[string]string{
 		"web-1": `proxmox_virtual_environment_vm.g["web-1"]`, "web-2": `proxmox_virtual_environment_vm.g["web-2"]`,
 		"web-3": "proxmox_virtual_environment_container.g",
@@ -153,4 +153,22 @@ func TestAnsibleInventoryOnProxmox(t *testing.T) {
 	if got := countReads(r, e.Server, "/qemu/"); got != 0 {
 		t.Errorf("a listing without addresses sent %d requests about single guests", got)
 	}
+
+	const filtered = `data "proxmox_virtual_environment_vms" "some" {
+		tags = ["production"]
+		filter {
+			name   = "name"
+			regex  = true
+			values = ["^db", "off$"]
+		}
+		filter {
+			name   = "status"
+			values = ["running"]
+		}
+	}`
+	r.WriteFile("inventory.tf", filtered)
+	r.Apply()
+	r.ExpectAttrs("data.proxmox_virtual_environment_vms.some", map[string]string{"vms.#": "1", "vms.0.name": "db-1"})
+	r.WriteFile("inventory.tf", acctest.Edit(t, filtered, "production", "unused", "^db", "db["))
+	r.TryPlan().ExpectError("filter.values")
 }

@@ -19,9 +19,9 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// agentTimeout limits the query of one guest. A running agent responds at once, and the engine takes longer than
-// this to give up on one that is not running.
-const agentTimeout = 2 * time.Second
+// queryTimeout limits the query of one guest. The engine gives up on a silent agent after three seconds, but that
+// ties up one of the node's few workers, so the query of a healthy guest may have to wait behind several of those.
+const queryTimeout = 20 * time.Second
 
 // addAddresses sets ip_address and ip_addresses in the summaries of guests. A guest that reports none gets none.
 func (s summaries) addAddresses(ctx context.Context, req *generic.Request, docs []wire.Object) error {
@@ -64,12 +64,13 @@ func (s summaries) addressesOf(ctx context.Context, g engine.Guest) ([]string, e
 	if err != nil {
 		return nil, err
 	}
-	queryCtx, cancel := context.WithTimeout(ctx, agentTimeout)
+	queryCtx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	interfaces, err := s.queryInterfaces(queryCtx, g)
 	if errors.Is(err, engine.ErrPermission) {
 		return nil, err
 	}
+	// Any other error means that the guest reports no address.
 	return guest.ReachableAddresses(macAddresses(settings), interfaces), ctx.Err()
 }
 

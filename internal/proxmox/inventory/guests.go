@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,23 +44,29 @@ func userTags(text string) []string {
 }
 
 func (s summaries) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	guest, err := findGuest(ctx, s.client, s.kind, req.Values.String("node_name"), req.Values.Int("vm_id"))
-	return summaryOf(guest), err
+	g, err := findGuest(ctx, s.client, s.kind, req.Values.String("node_name"), req.Values.Int("vm_id"))
+	return summaryOf(g), err
 }
 
 // findGuest returns a guest's status, even if the guest has moved from the given node.
 func findGuest(ctx context.Context, c *engine.Client, kind engine.Kind, node string, id int64) (engine.Guest, error) {
-	guest, err := c.Status(ctx, kind, node, id)
-	if errors.Is(err, engine.ErrNotFound) {
-		if moved, found, _ := c.Locate(ctx, id); found && moved.Kind == kind {
-			return c.Status(ctx, kind, moved.Node, id)
-		}
+	g, err := c.Status(ctx, kind, node, id)
+	if !errors.Is(err, engine.ErrNotFound) {
+		return g, err
 	}
-	return guest, err
+	moved, found, locateErr := c.Locate(ctx, id)
+	if found && moved.Kind == kind {
+		return c.Status(ctx, kind, moved.Node, id)
+	}
+	return g, cmp.Or(locateErr, err)
 }
 
 // List asks each node, since the cluster's own listing lags.
 func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.Object, err error) {
+	filters, err := parseFilters(req.Values)
+	if err != nil {
+		return nil, err
+	}
 	nodes := []engine.Node{{Name: req.Values.String("node_name")}}
 	if nodes[0].Name == "" {
 		if nodes, err = s.client.Nodes(ctx); err != nil {
@@ -75,13 +82,8 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 		} else if err != nil {
 			return nil, err
 		}
-		for _, guest := range guests {
-			doc := summaryOf(guest)
-			wanted, err := matches(doc, req.Values)
-			if err != nil {
-				return nil, err
-			}
-			if wanted {
+		for _, g := range guests {
+			if doc := summaryOf(g); matches(doc, req.Values, filters) {
 				docs = append(docs, doc)
 			}
 		}
@@ -92,29 +94,40 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 	return docs, nil
 }
 
-// matches reports whether a guest has the configured name and tags, and matches one value of every filter.
-func matches(doc wire.Object, config tfvalue.Object) (bool, error) {
-	isMissing := func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }
-	otherName := !generic.MatchName(config.String(generic.PatternAttribute), doc.String("name"))
-	if otherName || slices.ContainsFunc(config.Strings("tags"), isMissing) {
-		return false, nil
-	}
-	for _, filter := range config.Objects("filter") {
-		actual := doc.String(filter.String("name"))
-		passes := false
-		for _, value := range filter.Strings("values") {
-			if !filter.Bool("regex") {
+// filter is a filter block. A guest passes if its field matches any of the patterns.
+type filter struct {
+	field    string
+	patterns []*regexp.Regexp
+}
+
+func parseFilters(config tfvalue.Object) ([]filter, error) {
+	var filters []filter
+	for _, block := range config.Objects("filter") {
+		f := filter{field: block.String("name")}
+		for _, value := range block.Strings("values") {
+			if !block.Bool("regex") {
 				value = "^" + regexp.QuoteMeta(value) + "$"
 			}
-			matched, err := regexp.MatchString(value, actual)
+			pattern, err := regexp.Compile(value)
 			if err != nil {
-				return false, fmt.Errorf("filter.values: %w", err)
+				return nil, fmt.Errorf("filter.values: %w", err)
 			}
-			passes = passes || matched
+			f.patterns = append(f.patterns, pattern)
 		}
-		if !passes {
-			return false, nil
+		filters = append(filters, f)
+	}
+	return filters, nil
+}
+
+// matches reports whether a guest has the configured name and tags, and passes every filter.
+func matches(doc wire.Object, config tfvalue.Object, filters []filter) bool {
+	for _, f := range filters {
+		matchesField := func(pattern *regexp.Regexp) bool { return pattern.MatchString(doc.String(f.field)) }
+		if !slices.ContainsFunc(f.patterns, matchesField) {
+			return false
 		}
 	}
-	return true, nil
+	isMissing := func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }
+	hasTags := !slices.ContainsFunc(config.Strings("tags"), isMissing)
+	return hasTags && generic.MatchName(config.String(generic.PatternAttribute), doc.String("name"))
 }

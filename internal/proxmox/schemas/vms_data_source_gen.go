@@ -132,7 +132,7 @@ func schemaOfVmsDataSource(ctx context.Context) schema.Schema {
 			},
 			"with_addresses": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Set `ip_address` and `ip_addresses` of each guest. That takes two requests for each running guest that passes the filters, and waits two seconds at most for each answer.",
+				MarkdownDescription: "Set `ip_address` and `ip_addresses` of each guest. That takes two requests for each running guest that passes the filters, and waits up to 20 seconds for a guest that does not respond.",
 			},
 		},
 		Blocks: map[string]schema.Block{
