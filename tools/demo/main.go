@@ -1,4 +1,4 @@
-// Command demo runs the main job on a simulator with real tofu: it applies the
+// Command demo shows the providers on a simulator, with real tofu. It applies the
 // manual's example of a VM, changes the VM behind the provider's back, repairs
 // it and destroys it. Then it rolls a good and a bad image through three VMs.
 // It runs at the top of the checkout, after "make build".
@@ -31,9 +31,9 @@ func main() {
 	}
 }
 
-// What tofu exits with. Only "plan -detailed-exitcode" reports changes.
+// These are tofu's exit statuses. Only "plan -detailed-exitcode" exits with hasChanges.
 const (
-	noChanges  = 0
+	succeeded  = 0
 	failed     = 1
 	hasChanges = 2
 )
@@ -58,14 +58,14 @@ func run(ctx context.Context, tofu, engine string) error {
 	d := demo{l, engine, s}
 	err = runSteps(ctx, []step{
 		{"Install the provider, and take " + s.example, d.prepare},
-		{"Apply", d.tofu(0, "apply", "-auto-approve")},
-		{"The VM's address", d.tofu(0, "output")},
-		{"Plan again: nothing to do", d.tofu(noChanges, "plan", "-detailed-exitcode")},
+		{"Apply", d.tofu(succeeded, "apply", "-auto-approve")},
+		{"The VM's address", d.tofu(succeeded, "output")},
+		{"Plan again: nothing to do", d.tofu(succeeded, "plan", "-detailed-exitcode")},
 		{"Someone changes the VM by hand", func(ctx context.Context) error { return s.drift(ctx, l.Env) }},
 		{"The plan shows the drift", d.tofu(hasChanges, "plan", "-detailed-exitcode", "-out=repair.tfplan")},
-		{"Repair it in place", d.tofu(0, "apply", "repair.tfplan")},
-		{"Plan again: nothing to do", d.tofu(noChanges, "plan", "-detailed-exitcode")},
-		{"Destroy", d.tofu(0, "destroy", "-auto-approve")},
+		{"Repair it in place", d.tofu(succeeded, "apply", "repair.tfplan")},
+		{"Plan again: nothing to do", d.tofu(succeeded, "plan", "-detailed-exitcode")},
+		{"Destroy", d.tofu(succeeded, "destroy", "-auto-approve")},
 	})
 	if err != nil {
 		return err

@@ -80,7 +80,7 @@ func (r *rollout) create(ctx context.Context) error {
 	}
 	fmt.Printf("\n%s\n# This demo answers for each database, according to the image that its VM booted.\n%s\n",
 		match[1], override)
-	if err := r.apply(ctx, "db-1.0", 0); err != nil {
+	if err := r.apply(ctx, "db-1.0", succeeded); err != nil {
 		return err
 	}
 	r.fleet.TakeHistory()
@@ -90,7 +90,7 @@ func (r *rollout) create(ctx context.Context) error {
 func (r *rollout) goodImage(ctx context.Context) error {
 	const image = "db-1.1"
 	before := r.vms
-	if err := r.apply(ctx, image, 0); err != nil {
+	if err := r.apply(ctx, image, succeeded); err != nil {
 		return err
 	}
 	history := r.showHistory()

@@ -97,9 +97,9 @@ func (a administrator) call(ctx context.Context, method, path, body string) (wir
 		return nil, err
 	}
 	defer resp.Body.Close()
-	answer, err := io.ReadAll(resp.Body)
+	response, err := io.ReadAll(resp.Body)
 	if err != nil || resp.StatusCode != http.StatusOK {
-		return nil, errors.Join(err, fmt.Errorf("%s %s: %s %s", method, path, resp.Status, answer))
+		return nil, errors.Join(err, fmt.Errorf("%s %s: %s %s", method, path, resp.Status, response))
 	}
-	return wire.Decode(answer)
+	return wire.Decode(response)
 }

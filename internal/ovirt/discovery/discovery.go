@@ -60,12 +60,11 @@ func following(collection generic.Template, list string) *generic.Operation {
 }
 
 func finders() map[*generic.Definition]finder {
-	disk := finder{By: []string{"storage_domain_id"}, BuiltIn: isEngineDisk}
 	return map[*generic.Definition]finder{
 		schemas.ClusterResource:          {BuiltIn: named("Default")},
 		schemas.ClusterNetworkResource:   {BuiltIn: named(managementNetwork)},
 		schemas.DatacenterResource:       {BuiltIn: named("Default")},
-		schemas.DiskResource:             disk,
+		schemas.DiskResource:             {By: []string{"storage_domain_id"}, BuiltIn: isEngineDisk},
 		schemas.DiskFromImageResource:    {BuiltIn: isEngineDisk, Keep: isImage},
 		schemas.DiskResizeResource:       {BuiltIn: isEngineDisk, Keep: isImage},
 		schemas.DiskAttachmentResource:   {Name: nameOf("/disks", "id")},
@@ -102,10 +101,12 @@ func finders() map[*generic.Definition]finder {
 	}
 }
 
+// named matches the objects that have one of the names.
 func named(names ...string) func(candidate) bool {
 	return func(c candidate) bool { return slices.Contains(names, c.Name) }
 }
 
+// has matches the objects whose field has one of the values.
 func has(field string, values ...string) func(candidate) bool {
 	return func(c candidate) bool { return slices.Contains(values, c.Doc.String(field)) }
 }
@@ -142,7 +143,8 @@ func isImage(c candidate) bool { return c.Doc.String("storage_type") != "lun" }
 // isEngineInstanceType recognises the installer's instance types by their ids, which are not random.
 func isEngineInstanceType(c candidate) bool { return strings.HasPrefix(c.Doc.String("id"), "0000000") }
 
-// listDiskProfiles counts as built in the profile that the engine makes with each storage domain.
+// listDiskProfiles marks a profile as built in if it has its storage domain's name. The engine makes one with
+// each domain.
 func listDiskProfiles(ctx context.Context, s *search) ([]candidate, error) {
 	profiles, err := s.List(ctx, s.Type.List)
 	for i, c := range profiles {
@@ -172,6 +174,7 @@ var publicRoles = []string{
 // listPermissions finds the object that each permission is set on. An object lists its inherited permissions
 // as if they were its own, so every object must be asked, and those that others inherit from come first.
 func listPermissions(ctx context.Context, s *search) ([]candidate, error) {
+	// The rank of every other kind of object is -1, so VMs come after those, and disks last.
 	rank := func(r generic.Route) int { return slices.Index([]string{"vm_id", "disk_id"}, r.List.Path.Names()[0]) }
 	routes := slices.Clone(s.Type.Routes)
 	slices.SortStableFunc(routes, func(a, b generic.Route) int { return cmp.Compare(rank(a), rank(b)) })

@@ -70,10 +70,11 @@ func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
 		protocol := family.prefix + "boot_protocol"
 		static := config.String(protocol) == staticProtocol
 		for _, field := range ipFields {
-			switch name := family.prefix + field; {
+			name := family.prefix + field
+			switch {
 			case static && field != "gateway" && config.Null(name):
 				diags.AddAttributeError(path.Root(name), "Missing "+name,
-					fmt.Sprintf("Set it, or choose another %s than %q.", protocol, staticProtocol))
+					fmt.Sprintf("Set it, or set %s to something other than %q.", protocol, staticProtocol))
 			case !static && !config.Unknown(protocol) && config.String(name) != "":
 				diags.AddAttributeError(path.Root(name), name+" needs a static address",
 					fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))

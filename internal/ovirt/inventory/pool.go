@@ -38,10 +38,10 @@ func (s poolStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 		pool.Set(poolSize, min(pool.Int(poolSize), req.Values.Int(poolSize)))
 	}
 	// A pool that uses the latest template version reports that version, not the configured one.
-	named := req.Values.String("template_id")
-	unchanged := req.Prior == nil || req.Prior.String("template_id") == named
-	if pool.Bool(useLatest) && req.Values.Bool(useLatest) && named != "" && unchanged {
-		pool.Set("template.id", named)
+	configured := req.Values.String("template_id")
+	unchanged := req.Prior == nil || req.Prior.String("template_id") == configured
+	if pool.Bool(useLatest) && req.Values.Bool(useLatest) && configured != "" && unchanged {
+		pool.Set("template.id", configured)
 	}
 	return pool, s.addVMs(ctx, pool)
 }

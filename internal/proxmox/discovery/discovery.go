@@ -52,7 +52,7 @@ func finders() map[*generic.Definition]finder {
 			Forms: []generic.Template{
 				"vm/{node_name}/{vm_id}", "container/{node_name}/{container_id}", "node/{node_name}", "cluster",
 			},
-			List: listFirewalls, Locate: locateGuest, Read: true, Keep: lists("rule"),
+			List: listFirewalls, Locate: locateGuest, Read: true, Keep: hasItems("rule"),
 		},
 		schemas.ClusterFirewallResource: settings,
 		schemas.NodeFirewallResource:    settings,
@@ -83,7 +83,7 @@ func finders() map[*generic.Definition]finder {
 		schemas.AptRepositoryResource:         {List: listRepositories(repositoryEntries)},
 		schemas.AptStandardRepositoryResource: {List: listRepositories(standardRepositories)},
 		schemas.CertificateResource:           {Path: eachNode, Read: true},
-		schemas.ACMECertificateResource:       {Path: eachNode, Read: true, Keep: lists("domains")},
+		schemas.ACMECertificateResource:       {Path: eachNode, Read: true, Keep: hasItems("domains")},
 	}
 }
 
@@ -91,7 +91,7 @@ func named(names ...string) func(candidate) bool {
 	return func(c candidate) bool { return slices.Contains(names, c.Name) }
 }
 
-func lists(field string) func(candidate) bool {
+func hasItems(field string) func(candidate) bool {
 	return func(c candidate) bool { return len(c.Doc.Objects(field)) > 0 }
 }
 
@@ -199,10 +199,11 @@ func repositoryEntries(node candidate, config wire.Object) (all []candidate) {
 	return all
 }
 
-// standardRepositories returns those that the node has added, which are the ones with a status.
+// standardRepositories returns the standard repositories that the node has added. Only those have a status.
 func standardRepositories(node candidate, config wire.Object) (all []candidate) {
 	for _, repository := range config.Objects("standard-repos") {
-		if handle := repository.String("handle"); repository.Has("status") {
+		if repository.Has("status") {
+			handle := repository.String("handle")
 			all = append(all, node.Child(handle, repository, tfvalue.Object{"handle": tfvalue.String(handle)}))
 		}
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/property"
 )
 
+var guestKinds = []engine.Kind{engine.QEMU, engine.LXC}
+
 // firewallOwners holds the attribute by which a firewall's objects name each kind of guest.
 var firewallOwners = map[engine.Kind]string{engine.QEMU: "vm_id", engine.LXC: "container_id"}
 
@@ -33,7 +35,8 @@ func listGuests(ctx context.Context, s *search, kind engine.Kind, attribute stri
 		if g.Kind != kind || g.ID == engine.DiskOwner {
 			continue
 		}
-		// The cluster's listing lags by seconds. If the node does not respond, an import reports that.
+		// The cluster's listing lags by seconds, so the node is asked too. If it does not respond, the guest
+		// keeps its listed name and tags.
 		if !asked[g.Node] {
 			asked[g.Node] = true
 			onNode, _ := s.Engine.NodeGuests(ctx, kind, g.Node)
@@ -93,7 +96,8 @@ func listFirewalls(ctx context.Context, s *search) ([]candidate, error) {
 func listInFirewalls(collection string) listFunc {
 	return func(ctx context.Context, s *search) ([]candidate, error) {
 		all, err := s.List(ctx, s.Type.List)
-		for kind, attribute := range firewallOwners {
+		for _, kind := range guestKinds {
+			attribute := firewallOwners[kind]
 			guests, guestsErr := listGuests(ctx, s, kind, attribute)
 			path := fmt.Sprintf("%s/%s/{%s}/firewall/%s", eachNode, kind, attribute, collection)
 			listed, listErr := s.ListBelow(ctx, guests, generic.Get(generic.Template(path)))

@@ -12,7 +12,7 @@ import (
 
 // listSnapshots reads the snapshots of each VM and container.
 func listSnapshots(ctx context.Context, s *search) (all []candidate, err error) {
-	for _, kind := range []engine.Kind{engine.QEMU, engine.LXC} {
+	for _, kind := range guestKinds {
 		guests, guestsErr := listGuests(ctx, s, kind, "vm_id")
 		listed, listErr := s.Each(ctx, guests, func(ctx context.Context, owner candidate) (found []candidate, _ error) {
 			guest := engine.Guest{ID: owner.Values.Int("vm_id"), Kind: kind, Node: owner.Values.String("node_name")}

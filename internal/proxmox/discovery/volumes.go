@@ -32,7 +32,8 @@ func volumeFinder(keep func(engine.Volume) bool) finder {
 			volumes, err := s.Engine.Volumes(ctx, storage.Values.String("node_name"), storage.Name, "")
 			var kept []candidate
 			for _, v := range volumes {
-				if _, _, name := engine.SplitVolume(v.ID); keep(v) {
+				if keep(v) {
+					_, _, name := engine.SplitVolume(v.ID)
 					kept = append(kept, storage.Child(path.Base(name), nil, tfvalue.Object{"id": tfvalue.String(v.ID)}))
 				}
 			}
