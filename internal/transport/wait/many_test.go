@@ -50,6 +50,23 @@ func TestSimilarWorkNeedsFewPolls(t *testing.T) {
 	}
 }
 
+func TestManyFirstWaitsSeeTheEndSoon(t *testing.T) {
+	for _, takes := range []time.Duration{3 * time.Second, 10 * time.Second, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			var paces wait.Paces
+			var all sync.WaitGroup
+			for range 100 {
+				all.Go(func() {
+					if _, late := awaitWork(t.Context(), t, &paces, takes); late > takes/25 {
+						t.Errorf("the end of work of %s was seen %s late", takes, late)
+					}
+				})
+			}
+			all.Wait()
+		})
+	}
+}
+
 func TestSlowWorkDelaysFastWorkOnlySoFar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var paces wait.Paces

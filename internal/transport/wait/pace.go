@@ -3,6 +3,7 @@ package wait
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,6 +12,8 @@ const (
 	firstReductionDivisor = 64
 	// overdueDivisor sets the shortest pause once work is overdue, as a fraction of its expected duration.
 	overdueDivisor = 50
+	// mostFollowers bounds how many other waits speed up the polls of the first one.
+	mostFollowers = 7
 )
 
 // Paces learns how long each kind of work takes in this run, so that a wait first asks when the work should be
@@ -26,6 +29,8 @@ type pace struct {
 	// measured is closed when the first wait has ended.
 	measured     chan struct{}
 	markMeasured func()
+	// followers counts the waits after the first.
+	followers atomic.Int64
 
 	mu       sync.Mutex
 	expected time.Duration
@@ -41,10 +46,9 @@ func (p *Paces) For(kind string, started time.Time) Poller {
 		known, first := p.find(kind)
 		defer known.markMeasured()
 		if first {
-			return known.measure(ctx, what, check, started, func() error {
-				return Sleep(ctx, Pause(time.Since(started)))
-			})
+			return known.measure(ctx, what, check, started, func() error { return Sleep(ctx, known.firstPause(started)) })
 		}
+		known.followers.Add(1)
 		pause := func() error { return known.pause(ctx, started) }
 		if known.mayBeRunning(started) {
 			_ = pause() // The poll reports a context that has ended.
@@ -83,6 +87,16 @@ func (p *pace) duration() (expected time.Duration, measured bool) {
 func (p *pace) mayBeRunning(started time.Time) bool {
 	expected, measured := p.duration()
 	return !measured || time.Since(started) < expected
+}
+
+// firstPause returns the pause of the first wait. While others follow it, its lateness delays them all, so it
+// makes some of the polls that they save.
+func (p *pace) firstPause(started time.Time) time.Duration {
+	alone := Pause(time.Since(started))
+	if _, measured := p.duration(); measured {
+		return alone
+	}
+	return max(alone/time.Duration(1+min(p.followers.Load(), mostFollowers)), shortestPause)
 }
 
 // pause sleeps until the next poll is due.
