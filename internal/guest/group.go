@@ -211,13 +211,14 @@ func (g *group) awaitQuorum(ctx context.Context, self Status, list MemberLister)
 		if err := g.checkNoFailure(); err != nil {
 			return false, err
 		}
+		overdue := time.Now().After(giveUp) // A slow listing must not use up the grace.
 		down, err := g.membersDown(ctx, self.ID, list)
 		switch {
 		case err != nil:
 			return false, err
 		case len(down) == 0:
 			return !g.isBusy(), nil
-		case time.Now().Before(giveUp):
+		case !overdue || g.isBusy():
 			return false, nil
 		}
 		return false, g.quorumError(down)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestMembersThatAreNotReadyRestartOneAtATime(t *testing.T) {
@@ -28,4 +30,22 @@ func TestMembersThatAreNotReadyRestartOneAtATime(t *testing.T) {
 	if _, err := g.takeUnreadyTurn(t.Context()); err != nil {
 		t.Errorf("the second member did not get its turn: %v", err)
 	}
+}
+
+func TestASlowListingDoesNotFailARestartWhoseNeighbourHasComeBack(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		g := new(Groups).named("db")
+		self := Status{ID: "1", Power: Running, Marks: []string{groupMark(g, "1")}}
+		other := Member{Name: "other", Status: Status{ID: "2", Power: Stopped, Marks: []string{groupMark(g, "2")}}}
+		list := func(context.Context, string) ([]Member, error) {
+			seen := other
+			time.Sleep(2 * startGrace)
+			other.Power = Running
+			return []Member{seen}, nil
+		}
+		if err := g.awaitQuorum(t.Context(), self, list); err != nil {
+			t.Error(err)
+		}
+	})
 }
