@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,9 +39,10 @@ func expectRequests(t *testing.T, engine *server.Server, command string, others,
 			rest = append(rest, request.String())
 		}
 	}
-	if len(rest)/fleetSize != others {
+	// A VM whose task has ended before its first read may need one request less.
+	if each := len(rest) / fleetSize; each > others || each < others-1 {
 		t.Errorf("the %s sent %d requests a VM beside its polls, want %d:\n%s",
-			command, len(rest)/fleetSize, others, strings.Join(rest, "\n"))
+			command, each, others, strings.Join(rest, "\n"))
 	}
 	if polls > fleetSize*waits*pollsPerWait {
 		t.Errorf("the %s polled %d times in %d waits", command, polls, fleetSize*waits)
@@ -91,7 +93,7 @@ func TestRequestsOfAProxmoxFleet(t *testing.T) {
 
 func TestASearchThatFindsNothingLosesNoVM(t *testing.T) {
 	t.Parallel()
-	sim := ovirttest.New(t, server.Options{TaskTime: longTask / 10})
+	sim := ovirttest.New(t, server.Options{TaskTime: longTask / 2})
 	emptySearches := sim.Inject(server.Rule{
 		Method: http.MethodGet, Path: "/vms$", Times: server.Always,
 		Fault: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
@@ -99,6 +101,18 @@ func TestASearchThatFindsNothingLosesNoVM(t *testing.T) {
 			_, _ = w.Write([]byte("{}"))
 		},
 	})
+	// Half of the fleet starts at the same moment, so that those polls are due together.
+	var starts atomic.Int64
+	enough := make(chan struct{})
+	sim.Inject(server.Rule{Path: "/start$", Times: fleetSize / 2, Fault: server.Before(func() {
+		if starts.Add(1) == fleetSize/2 {
+			close(enough)
+		}
+		select {
+		case <-enough:
+		case <-t.Context().Done():
+		}
+	})})
 	ovirtFleet(t, sim).Apply(allAtOnce)
 	if emptySearches.Fired() == 0 {
 		t.Error("no polls were merged")
