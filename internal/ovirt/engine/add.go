@@ -115,6 +115,8 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 	started := time.Now()
 	var firstSeen time.Time
 	err := wait.Until(ctx, "the result of a request whose response was lost", func(ctx context.Context) (bool, error) {
+		// The limits count up to the start of a read, because a slow response may be out of date.
+		asked := time.Now()
 		items, err := a.similarItems(ctx)
 		if err != nil {
 			return false, err
@@ -123,7 +125,7 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 			return a.existed(item) || !a.hasSameParents(item)
 		})
 		if len(a.unverified) == 0 {
-			if !a.engineRefusesRepeat() && time.Since(started) > lateCreateTimeout {
+			if !a.engineRefusesRepeat() && asked.Sub(started) > lateCreateTimeout {
 				return false, errNotRepeated
 			}
 			return a.engineRefusesRepeat(), nil
@@ -137,7 +139,7 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 		if firstSeen.IsZero() {
 			firstSeen = time.Now()
 		}
-		if time.Since(firstSeen) > auditTimeout {
+		if asked.Sub(firstSeen) > auditTimeout {
 			return false, errors.New("the audit log does not mention the request")
 		}
 		return false, nil

@@ -129,8 +129,10 @@ func waitForLateStop(id string, stopping LookupFunc) LookupFunc {
 	return func(ctx context.Context) (vm wire.Object, err error) {
 		deadline := time.Now().Add(lateStopGrace)
 		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {
+			// Only a read that began after the deadline shows that the stop has had its time.
+			overdue := time.Now().After(deadline)
 			vm, err = stopping(ctx)
-			return vm != nil || time.Now().After(deadline), err
+			return vm != nil || overdue, err
 		})
 		if err == nil && vm == nil {
 			generic.Warn(ctx, "A request to stop VM "+id+" got no response",
