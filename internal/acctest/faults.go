@@ -17,8 +17,9 @@ const (
 	AfterEngineActs  Moment = true
 )
 
-// hangUpTime is how long the provider has to cancel a request after Ctrl-C.
-const hangUpTime = 200 * time.Millisecond
+// hangUpTime is how long a cancelled request's connection may take to close. Only a request that the provider
+// keeps after Ctrl-C waits that long.
+const hangUpTime = 5 * time.Second
 
 // Outage returns a fault that makes the engine unreachable from its request on, until the command
 // ends: a proxy responds to everything with 502. The outage is longer than any of the provider's
@@ -30,6 +31,7 @@ func (w *Workspace) Outage(moment Moment) server.Fault {
 		}
 		page := server.ProxyPage(http.StatusBadGateway)
 		w.cutOff(r, page)
+		r.expire()
 		page(response, request, engine)
 	})
 }
@@ -41,8 +43,10 @@ func (w *Workspace) Kill(moment Moment) server.Fault {
 		if moment == AfterEngineActs {
 			server.Call(engine, request)
 		}
-		r.signal(os.Kill)
+		// The provider outlives tofu in this process, so it is cut off before it can notice and clean up.
 		w.cutOff(r, server.Disconnect())
+		r.signal(os.Kill)
+		r.expire()
 		server.Disconnect()(response, request, engine)
 	})
 }
@@ -78,9 +82,8 @@ func (w *Workspace) disruption(act func(*run, http.ResponseWriter, *http.Request
 	}
 }
 
-// cutOff applies the fault to every later request of the run, and ends the provider's waits.
+// cutOff applies the fault to every later request of the run.
 func (w *Workspace) cutOff(r *run, fault server.Fault) {
 	injection := w.Provider.Simulator.Inject(server.Rule{Times: server.Always, Fault: fault})
 	r.disruptUntilEnd(injection.Remove)
-	r.expire()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/effect/change"
-	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // observer sits between tofu and a provider in the test's process. It lets the running command's faults
@@ -52,7 +51,7 @@ func observe[Req, Resp any](
 		return nil, errors.New("the provider has ended")
 	}
 	if r := o.running.Load(); r != nil {
-		ctx = wait.WithExpiry(ctx, r.expired)
+		ctx = r.callContext(ctx)
 	}
 	return call(ctx, req)
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/hashicorp/go-hclog"
@@ -123,15 +124,31 @@ func File(t testing.TB, path ...string) string {
 func Binary(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(Root(t), ".tools", "test", "virtform")
-	built.Do(func() {
-		build := exec.CommandContext(t.Context(), "go", "build", "-C", Root(t), "-ldflags=-s -w", "-o", path, ".")
-		build.Env = append(os.Environ(), "GOMAXPROCS=")
-		if out, err := build.CombinedOutput(); err != nil {
-			errBuild = fmt.Errorf("building the provider: %w\n%s", err, out)
-		}
-	})
+	built.Do(func() { errBuild = build(t.Context(), Root(t), path) })
 	check(t, errBuild)
 	return path
+}
+
+// build takes turns with the tests of other packages. They then find the executable up to date, and do not
+// overwrite it while it runs.
+func build(ctx context.Context, root, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	lock, err := os.Create(path + ".lock")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "go", "build", "-C", root, "-ldflags=-s -w", "-o", path, ".")
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the provider: %w\n%s", err, out)
+	}
+	return nil
 }
 
 var (

@@ -2,12 +2,14 @@ package acctest
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"os/exec"
 	"slices"
 	"sync"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // run is one execution of tofu. Faults reach it from the simulator's goroutines.
@@ -25,6 +27,8 @@ type run struct {
 	disrupted bool
 	// atEnd runs once tofu and the provider have both ended.
 	atEnd []func()
+	// cancels end the contexts of the provider's calls.
+	cancels []context.CancelFunc
 	// effects are those of the changes that tofu has applied so far.
 	effects effect.List
 }
@@ -32,8 +36,26 @@ type run struct {
 func newRun(cmd *exec.Cmd) *run {
 	r := &run{cmd: cmd, expired: make(chan struct{}), stopped: make(chan struct{})}
 	r.expire = sync.OnceFunc(func() { close(r.expired) })
-	r.markStopped = sync.OnceFunc(func() { close(r.stopped) })
+	r.markStopped = sync.OnceFunc(func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, cancel := range r.cancels {
+			cancel()
+		}
+		close(r.stopped)
+	})
 	return r
+}
+
+// callContext returns the context for a call to the provider. The provider's server cancels calls in the
+// background after Ctrl-C. This context has ended by the time that stopped is closed, so that a call never
+// gets further on one machine than on another.
+func (r *run) callContext(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(wait.WithExpiry(ctx, r.expired))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.cancels = append(r.cancels, cancel)
+	return ctx
 }
 
 func (r *run) start() error {
@@ -99,6 +121,7 @@ func (w *Workspace) execute(r *run) (string, error) {
 	r.markStopped()
 	if r.wasDisrupted() {
 		w.observer.close()
+		w.Provider.Simulator.WaitForRequests()
 		r.removeFaults()
 		w.Provider.Simulator.Jobs.Wait()
 		w.startProvider()

@@ -152,6 +152,7 @@ func TestEditingOneAttributeChangesThatAttributeAlone(t *testing.T) {
 	w := e.Workspace()
 	w.WriteFile("locals.tf", inventoryLocals(e))
 	w.Configure(created).Apply().ExpectNoWarning()
+	e.WaitIdle() // A pool starts its VMs in the background.
 	state := w.Resources()
 	before := make([]map[string]string, len(objects))
 	for i, o := range objects {

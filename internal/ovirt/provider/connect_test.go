@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,8 +66,11 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 	noCA := fields{"OVIRT_CAFILE": ""}
 	insecure := fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}
 	missingFile := filepath.Join(t.TempDir(), "ca.pem")
-	closed := ovirttest.New(t)
-	closed.Close()
+	closed := "https://" + acctest.ClosedAddress(t)
+	caDir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(caDir, "ca.pem"), ca, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for name, tc := range map[string]struct {
 		arguments tfvalue.Object
 		env       fields
@@ -81,7 +83,7 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 			env:       fields{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"},
 		},
 		"CA as text":        {tfvalue.Object{"tls_ca_bundle": text(string(ca)), "tls_system": yes}, noCA, ""},
-		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{filepath.Dir(e.CAFile())})}, noCA, ""},
+		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{caDir})}, noCA, ""},
 		"token alone":       {env: fields{"OVIRT_TOKEN": issueToken(t, e), "OVIRT_USERNAME": "", "OVIRT_PASSWORD": ""}},
 		"stale token":       {env: fields{"OVIRT_TOKEN": "old"}},
 		"only stale token":  {env: fields{"OVIRT_TOKEN": "old", "OVIRT_PASSWORD": ""}, want: "refused the token"},
@@ -91,7 +93,7 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 		"no address":        {env: fields{"OVIRT_URL": ""}, want: "Set url or OVIRT_URL"},
 		"wrong path":        {env: fields{"OVIRT_URL": e.URL() + "/api"}, want: "/ovirt-engine/api"},
 		"wrong prefix":      {env: fields{"OVIRT_URL": e.URL() + "/lab/ovirt-engine/api"}, want: "is not an oVirt engine"},
-		"nothing listens":   {env: fields{"OVIRT_URL": closed.URL()}, want: "connection refused; check url"},
+		"nothing listens":   {env: fields{"OVIRT_URL": closed}, want: "connection refused; check url"},
 		"system's CAs":      {env: noCA, want: "not signed by a trusted CA; give the engine's CA"},
 		"another CA":        {env: fields{"OVIRT_CAFILE": other.CAFile()}, want: "not signed by a trusted CA"},
 		"missing CA file":   {env: fields{"OVIRT_CAFILE": missingFile}, want: "cannot read the CA file"},
@@ -135,10 +137,8 @@ func TestExtraHeadersAndProxyVariablesReachTheConnection(t *testing.T) {
 	}
 
 	env := e.Env()
-	proxy := httptest.NewServer(http.NotFoundHandler())
-	proxy.Close()
 	env["OVIRT_URL"] = "https://engine.test"
-	env["HTTPS_PROXY"] = proxy.URL
+	env["HTTPS_PROXY"] = "http://" + acctest.ClosedAddress(t)
 	if messages := tryConnecting(t, nil, env); !strings.Contains(messages, "check HTTPS_PROXY") {
 		t.Errorf("got %q", messages)
 	}
@@ -198,7 +198,10 @@ func TestAnExpiredTokenIsRenewedAndNothingIsDoneTwice(t *testing.T) {
 	e := ovirttest.New(t)
 	page := e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/tags$", Fault: ovirt.InvalidGrantPage()})
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/disks$", Fault: server.After(e.ExpireTokens)})
-	e.Workspace().Converge(tagConfig + acctest.File(t, "examples", "resources", "ovirt_disk", "resource.tf"))
+	w := e.Workspace().Configure(tagConfig + acctest.File(t, "examples", "resources", "ovirt_disk", "resource.tf"))
+	// A request is repeated only once, so the token must not expire during the other resource's repeat.
+	w.Apply("-parallelism=1")
+	w.Plan().ExpectEmpty()
 	accepted := 0
 	for _, write := range e.Writes() {
 		if write.Status < http.StatusBadRequest {

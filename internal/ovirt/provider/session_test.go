@@ -12,6 +12,7 @@ import (
 )
 
 func countRequests(e *ovirttest.Engine, pathSuffix string) int {
+	e.WaitForRequests()
 	count := 0
 	for _, request := range e.Requests() {
 		if strings.HasSuffix(request.Path, pathSuffix) {

@@ -2,10 +2,8 @@ package provider_test
 
 import (
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/uuid"
@@ -84,7 +82,7 @@ func TestV2TypesSurviveLostResponsesOnTheOldestEngine(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t, server.Options{EngineVersion: "4.4.10"})
 	w := v2Workspace(t, e)
-	loseEachOnce(e)
+	e.Inject(server.Rule{WritesOnly: true, Each: true, Fault: server.LoseResponse()})
 	w.Converge(v2File(t, "main.tf"))
 	// The disks are the two that are declared, the copy for "app", and one in each template.
 	vms, disks, templates := e.List("/vms"), e.List("/disks"), e.List("/templates")
@@ -95,19 +93,6 @@ func TestV2TypesSurviveLostResponsesOnTheOldestEngine(t *testing.T) {
 	if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
 		t.Errorf("destroy left %d VMs and %d disks; the template has one disk", len(vms), len(disks))
 	}
-}
-
-// loseEachOnce loses the response to the first write of each method and path.
-func loseEachOnce(e *ovirttest.Engine) {
-	var seen sync.Map
-	loseFirst := func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
-		if _, again := seen.LoadOrStore(r.Method+r.URL.Path, true); again {
-			engine.ServeHTTP(w, r)
-		} else {
-			server.LoseResponse()(w, r, engine)
-		}
-	}
-	e.Inject(server.Rule{WritesOnly: true, Times: server.Always, Fault: loseFirst})
 }
 
 func TestV0StateIsRefused(t *testing.T) {

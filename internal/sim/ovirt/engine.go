@@ -25,6 +25,7 @@ type engine struct {
 	sessions     map[string]*object
 	sessionLimit int
 
+	waiting   []waitingStep
 	endedJobs []*object
 	jobEnded  *sync.Cond
 	lastEvent int

@@ -3,6 +3,8 @@ package ovirt
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"sort"
 	"strconv"
 	"time"
 )
@@ -103,16 +105,28 @@ func (c *call) awaitJob() {
 
 func (e *engine) taskTime() time.Duration { return e.server.Jobs.TaskTime() }
 
-// after runs a step under the engine's lock once d has passed.
+// waitingStep is background work that has not run yet.
+type waitingStep struct {
+	due time.Time
+	run func()
+}
+
+// after runs a step under the engine's lock once d has passed. Steps run in the order in which they are due,
+// whichever of their timers gets the lock first.
 func (e *engine) after(d time.Duration, step func()) {
 	if e.seeding {
 		e.seedSteps = append(e.seedSteps, step)
 		return
 	}
+	due := time.Now().Add(d)
+	position := sort.Search(len(e.waiting), func(i int) bool { return e.waiting[i].due.After(due) })
+	e.waiting = slices.Insert(e.waiting, position, waitingStep{due, step})
 	e.server.Jobs.After(d, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		step()
+		next := e.waiting[0]
+		e.waiting = e.waiting[1:]
+		next.run()
 	})
 }
 

@@ -91,17 +91,21 @@ func TestTransientFaultsFailOnceAndHaveNoEffect(t *testing.T) {
 
 func TestStartBeforeTheCleanupBlocksIt(t *testing.T) {
 	c := start(t, withVMs(1))
-	c.sim.SetBehaviour(100, proxmox.Behaviour{CleanupDelay: time.Second})
+	c.sim.SetBehaviour(100, proxmox.Behaviour{CleanupDelay: time.Hour})
+	cleanUp := func() {
+		c.sim.Jobs.FastForward()
+		c.sim.WaitIdle()
+	}
 	for _, restart := range []struct {
 		pause   func()
 		blocked int
-	}{{c.sim.WaitIdle, 0}, {func() {}, 1}} {
+	}{{cleanUp, 0}, {func() {}, 1}} {
 		_, err := c.sim.Admin("POST", vm100+"/status/shutdown", nil)
 		c.must(err)
 		restart.pause()
 		_, err = c.sim.Admin("POST", vm100+"/status/start", nil)
 		c.must(err)
-		c.sim.WaitIdle()
+		cleanUp()
 		if g, _ := c.sim.Guest(100); g.BlockedCleanups != restart.blocked {
 			t.Errorf("got %d blocked clean-ups, want %d", g.BlockedCleanups, restart.blocked)
 		}

@@ -56,6 +56,18 @@ func (j *Jobs) After(d time.Duration, finish func()) {
 	j.pending[timer] = struct{}{}
 }
 
+// FastForward ends the delay of the jobs that are waiting now. With a delay of an hour, a test can so
+// choose the moment at which a job ends.
+func (j *Jobs) FastForward() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for timer := range j.pending {
+		if timer.Stop() {
+			timer.Reset(0)
+		}
+	}
+}
+
 // Wait returns when no job is left, counting those that other jobs start. The caller
 // must not hold the engine's lock.
 func (j *Jobs) Wait() {

@@ -25,6 +25,9 @@ type Rule struct {
 	Nth int
 	// Times is how many matching requests in a row get it. Zero means 1.
 	Times int
+	// Each counts Nth and Times separately for each method, path and body, so that the order of
+	// concurrent requests does not decide which of them gets the fault.
+	Each  bool
 	Fault Fault
 }
 
@@ -32,7 +35,7 @@ type Rule struct {
 type Injection struct {
 	rule    Rule
 	path    *regexp.Regexp
-	matches atomic.Int64
+	matches map[string]int // The lock of the server's rules guards it.
 	fired   atomic.Int64
 	removed atomic.Bool
 }
@@ -40,7 +43,7 @@ type Injection struct {
 // Inject puts a rule in force. Where several fire on one request, the first is outermost.
 // It panics if the rule's Path is not a regular expression.
 func (s *Server) Inject(rule Rule) *Injection {
-	injection := &Injection{rule: rule, path: regexp.MustCompile(rule.Path)}
+	injection := &Injection{rule: rule, path: regexp.MustCompile(rule.Path), matches: map[string]int{}}
 	s.rules.mu.Lock()
 	defer s.rules.mu.Unlock()
 	s.rules.injections = append(s.rules.injections, injection)
@@ -66,7 +69,12 @@ func (i *Injection) fires(r Request) bool {
 		!i.path.MatchString(r.Path) || !strings.Contains(r.Body, rule.Body) {
 		return false
 	}
-	position := int(i.matches.Add(1)) - max(rule.Nth, 1)
+	key := ""
+	if rule.Each {
+		key = r.Method + " " + r.Path + " " + r.Body
+	}
+	i.matches[key]++
+	position := i.matches[key] - max(rule.Nth, 1)
 	if position < 0 || (rule.Times != Always && position >= max(rule.Times, 1)) {
 		return false
 	}

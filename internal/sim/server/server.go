@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -35,6 +36,7 @@ type Server struct {
 	engine      http.Handler
 	loginPaths  []string
 	secretPaths []string
+	inFlight    atomic.Int64
 }
 
 // New opens the listener and makes the certificates. Nothing is answered before Serve.
@@ -104,7 +106,17 @@ func (s *Server) Close() {
 	_ = errors.Join(s.http.Close(), s.listener.Close(), s.log.close(), s.authority.remove())
 }
 
+// WaitForRequests returns when no request is being served, not even one whose client has left.
+// A fault must not call it.
+func (s *Server) WaitForRequests() {
+	for s.inFlight.Load() > 0 {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	s.inFlight.Add(1)
+	defer s.inFlight.Add(-1)
 	login := slices.Contains(s.loginPaths, r.URL.Path)
 	entry, body := newRequest(r, login)
 	for _, prefix := range s.secretPaths {

@@ -84,6 +84,18 @@ func TestRuleFiresOnTheRequestsItNames(t *testing.T) {
 	}
 }
 
+func TestRuleCanCountEachRequestByItself(t *testing.T) {
+	c := start(t, server.Options{})
+	c.Inject(server.Rule{Each: true, Fault: server.ProxyPage(502)})
+	var codes []string
+	for _, request := range [][2]string{{"/a", "x"}, {"/a", "y"}, {"/a", "x"}, {"/b", "x"}, {"/a", "y"}} {
+		codes = append(codes, c.post(request[0], request[1])[:3])
+	}
+	if want := []string{"502", "502", "200", "502", "200"}; !slices.Equal(codes, want) {
+		t.Errorf("got %v, want %v", codes, want)
+	}
+}
+
 func TestHooksSurroundTheEngine(t *testing.T) {
 	c := start(t, server.Options{})
 	var before, after atomic.Int64
