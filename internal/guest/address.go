@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/attr/mac"
@@ -36,6 +37,15 @@ type Interface struct {
 	Name, MAC string
 	Addresses []string
 }
+
+// IPv4 returns the interface's IPv4 addresses.
+func (i Interface) IPv4() []string { return slices.DeleteFunc(slices.Clone(i.Addresses), isIPv6) }
+
+// IPv6 returns the interface's IPv6 addresses.
+func (i Interface) IPv6() []string { return slices.DeleteFunc(slices.Clone(i.Addresses), isIPv4) }
+
+func isIPv6(address string) bool { return strings.Contains(address, ":") }
+func isIPv4(address string) bool { return !isIPv6(address) }
 
 // ReachableAddresses returns the usable addresses of the guest's own NICs, in the order of their MAC addresses and
 // IPv4 first. If those have none, it returns the addresses of bridges, bonds and VLANs built on them.
@@ -81,12 +91,10 @@ type AddressWait struct {
 
 // missing describes the address that is still awaited, or returns "".
 func (w *AddressWait) missing(addresses []string) string {
-	is4 := func(text string) bool { return netip.MustParseAddr(text).Is4() }
-	is6 := func(text string) bool { return !is4(text) }
 	switch {
-	case w.IPv4 && !slices.ContainsFunc(addresses, is4):
+	case w.IPv4 && !slices.ContainsFunc(addresses, isIPv4):
 		return "an IPv4 address"
-	case w.IPv6 && !slices.ContainsFunc(addresses, is6):
+	case w.IPv6 && !slices.ContainsFunc(addresses, isIPv6):
 		return "an IPv6 address"
 	case len(addresses) == 0:
 		return "an address"

@@ -1539,14 +1539,6 @@ func (m *GetNodeLxcInterfacesItemIpAddresses) GetIpAddress() (value string) {
 	return rest.Value(m.IpAddress)
 }
 
-// GetIpAddressType returns IpAddressType, or its zero value if it is not set or m is nil.
-func (m *GetNodeLxcInterfacesItemIpAddresses) GetIpAddressType() (value string) {
-	if m == nil {
-		return value
-	}
-	return rest.Value(m.IpAddressType)
-}
-
 // GetNodeNetworkItem defines model for GetNodeNetworkItem.
 type GetNodeNetworkItem struct {
 	Active               *bool       `json:"active,omitempty"`

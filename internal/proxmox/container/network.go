@@ -10,9 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
 var (
@@ -53,13 +51,13 @@ func diffNICs(cs *driver.ChangeSet) {
 }
 
 // interfaces are the network interfaces inside a running container.
-type interfaces []*api.GetNodeLxcInterfacesItem
+type interfaces []guest.Interface
 
 func queryInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
 	if !m.Running() {
 		return nil, nil
 	}
-	return engine.List(ctx, m.Client, api.GetNodeLxcInterfaces(m.Node, m.ID))
+	return m.Interfaces(ctx)
 }
 
 // reachableAddresses lists the addresses at which the container can be reached, by slot and IPv4 first.
@@ -68,24 +66,15 @@ func (all interfaces) reachableAddresses(current *driver.Guest) []string {
 	for _, slot := range current.Live().Keys(driver.IsNIC) {
 		macs = append(macs, current.Live().Text(slot, "hwaddr"))
 	}
-	reported := make([]guest.Interface, len(all))
-	for i, item := range all {
-		reported[i] = guest.Interface{Name: item.GetName(), MAC: item.GetHwaddr()}
-		for _, address := range item.GetIpAddresses() {
-			reported[i].Addresses = append(reported[i].Addresses, address.GetIpAddress())
-		}
-	}
-	return guest.ReachableAddresses(macs, reported)
+	return guest.ReachableAddresses(macs, all)
 }
 
-// firstAddresses returns each interface's first address of a family, "inet" or "inet6".
-func (all interfaces) firstAddresses(family string) tfvalue.Object {
+// firstAddresses returns each interface's first address of a family.
+func (all interfaces) firstAddresses(family func(guest.Interface) []string) tfvalue.Object {
 	byName := tfvalue.Object{}
 	for _, reported := range all {
-		for _, address := range slices.Backward(reported.GetIpAddresses()) {
-			if name := reported.GetName(); name != "lo" && address.GetIpAddressType() == family {
-				byName[name] = tfvalue.String(address.GetIpAddress())
-			}
+		if addresses := family(reported); reported.Name != "lo" && len(addresses) > 0 {
+			byName[reported.Name] = tfvalue.String(addresses[0])
 		}
 	}
 	return byName
@@ -106,8 +95,8 @@ func (containerType) ReadAddresses(
 			return false
 		}
 	}
-	values["ipv4"] = reported.firstAddresses("inet").Value(textMap)
-	values["ipv6"] = reported.firstAddresses("inet6").Value(textMap)
+	values["ipv4"] = reported.firstAddresses(guest.Interface.IPv4).Value(textMap)
+	values["ipv6"] = reported.firstAddresses(guest.Interface.IPv6).Value(textMap)
 	values["ip_address"] = tfvalue.OptionalString(cmp.Or(reported.reachableAddresses(current)...))
 	return len(reported) > 0
 }

@@ -78,6 +78,11 @@ func (m *Machine) engineGuest() engine.Guest {
 	return engine.Guest{ID: m.ID, Kind: m.layout.Kind, Node: m.Node}
 }
 
+// Interfaces returns the network interfaces inside the running guest.
+func (m *Machine) Interfaces(ctx context.Context) ([]guest.Interface, error) {
+	return m.Client.Interfaces(ctx, m.engineGuest())
+}
+
 // ReadGuest returns the guest's settings. The result is cached until the next write.
 func (m *Machine) ReadGuest(ctx context.Context) (*Guest, error) {
 	if m.cached != nil {

@@ -66,7 +66,7 @@ func (s summaries) addressesOf(ctx context.Context, g engine.Guest) ([]string, e
 	}
 	queryCtx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	interfaces, err := s.queryInterfaces(queryCtx, g)
+	interfaces, err := s.client.Interfaces(queryCtx, g)
 	if errors.Is(err, engine.ErrPermission) {
 		return nil, err
 	}
@@ -91,25 +91,4 @@ func macAddresses(settings []wire.Object) []string {
 		addresses = append(addresses, macAddress.FindAllString(nic.String("value"), 1)...)
 	}
 	return addresses
-}
-
-func (s summaries) queryInterfaces(ctx context.Context, g engine.Guest) (_ []guest.Interface, err error) {
-	var reported []wire.Object
-	if g.Kind == engine.LXC {
-		reported, err = engine.List(ctx, s.client, api.GetNodeLxcInterfaces(g.Node, g.ID).Raw())
-	} else {
-		var response wire.Object
-		response, err = engine.Do(ctx, s.client, api.GetNodeQemuAgentNetworkGetInterfaces(g.Node, g.ID))
-		reported = response.Objects("result")
-	}
-	interfaces := make([]guest.Interface, len(reported))
-	for i, item := range reported {
-		var addresses []string
-		for _, address := range item.Objects("ip-addresses") {
-			addresses = append(addresses, address.String("ip-address"))
-		}
-		mac := cmp.Or(item.String("hardware-address"), item.String("hwaddr"))
-		interfaces[i] = guest.Interface{Name: item.String("name"), MAC: mac, Addresses: addresses}
-	}
-	return interfaces, err
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -13,7 +11,6 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
@@ -33,30 +30,6 @@ func diffAgent(cs *driver.ChangeSet) {
 	}
 }
 
-// netInterface is an interface as the guest reports it.
-type netInterface struct {
-	name, mac  string
-	ipv4, ipv6 []string
-}
-
-func queryAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
-	// The API description has no model for this response.
-	response, err := engine.Do(ctx, m.Client, api.GetNodeQemuAgentNetworkGetInterfaces(m.Node, m.ID))
-	var interfaces []netInterface
-	for _, item := range response.Objects("result") {
-		reported := netInterface{name: item.String("name"), mac: strings.ToUpper(item.String("hardware-address"))}
-		for _, address := range item.Objects("ip-addresses") {
-			if address.String("ip-address-type") == "ipv6" {
-				reported.ipv6 = append(reported.ipv6, address.String("ip-address"))
-			} else {
-				reported.ipv4 = append(reported.ipv4, address.String("ip-address"))
-			}
-		}
-		interfaces = append(interfaces, reported)
-	}
-	return interfaces, err
-}
-
 // hasAgent reports whether there is an agent to ask.
 func hasAgent(m *driver.Machine, current *driver.Guest) bool {
 	enabled := driver.ParseBool(current.Live().Text("agent", "enabled"))
@@ -64,12 +37,8 @@ func hasAgent(m *driver.Machine, current *driver.Guest) bool {
 }
 
 // ownAddresses lists the addresses at which the VM can be reached, by slot and IPv4 first.
-func ownAddresses(current *driver.Guest, interfaces []netInterface) []string {
-	reported := make([]guest.Interface, len(interfaces))
-	for i, item := range interfaces {
-		reported[i] = guest.Interface{Name: item.name, MAC: item.mac, Addresses: slices.Concat(item.ipv4, item.ipv6)}
-	}
-	return guest.ReachableAddresses(macAddresses(current.Live()), reported)
+func ownAddresses(current *driver.Guest, interfaces []guest.Interface) []string {
+	return guest.ReachableAddresses(macAddresses(current.Live()), interfaces)
 }
 
 // AddressAttributes implements [driver.GuestType].
@@ -79,12 +48,12 @@ func (vmType) AddressAttributes() []string {
 
 // ReadAddresses implements [driver.GuestType]. If the agent does not respond, known addresses are kept.
 func (vmType) ReadAddresses(ctx context.Context, m *driver.Machine, current *driver.Guest, values tfvalue.Object) bool {
-	var interfaces []netInterface
+	var interfaces []guest.Interface
 	if hasAgent(m, current) {
 		ctx, cancel := context.WithTimeout(ctx, agentTimeout)
 		defer cancel()
 		var err error
-		interfaces, err = queryAgent(ctx, m)
+		interfaces, err = m.Interfaces(ctx)
 		if errors.Is(err, engine.ErrPermission) {
 			generic.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
 		}
@@ -97,10 +66,10 @@ func (vmType) ReadAddresses(ctx context.Context, m *driver.Machine, current *dri
 		ipv4, ipv6  []tftypes.Value
 	)
 	for _, reported := range interfaces {
-		names = append(names, reported.name)
-		macs = append(macs, reported.mac)
-		ipv4 = append(ipv4, tfvalue.Strings(reported.ipv4))
-		ipv6 = append(ipv6, tfvalue.Strings(reported.ipv6))
+		names = append(names, reported.Name)
+		macs = append(macs, reported.MAC)
+		ipv4 = append(ipv4, tfvalue.Strings(reported.IPv4()))
+		ipv6 = append(ipv6, tfvalue.Strings(reported.IPv6()))
 	}
 	if len(interfaces) == 0 {
 		macs = macAddresses(current)
@@ -124,7 +93,7 @@ func (vmType) AddressWait(m *driver.Machine, current *driver.Guest) *guest.Addre
 	}
 	families := m.Values.Object("agent.wait_for_ip")
 	addressWait := driver.NewAddressWait(families, func(ctx context.Context) ([]string, error) {
-		interfaces, err := queryAgent(ctx, m)
+		interfaces, err := m.Interfaces(ctx)
 		return ownAddresses(current, interfaces), err
 	})
 	// Validation has already refused a duration that does not parse.
@@ -148,6 +117,6 @@ func (vmType) QueryAddresses(ctx context.Context, m *driver.Machine, current *dr
 	if !driver.ParseBool(current.Live().Text("agent", "enabled")) {
 		return nil, noAgentError{}
 	}
-	interfaces, err := queryAgent(ctx, m)
+	interfaces, err := m.Interfaces(ctx)
 	return ownAddresses(current, interfaces), err
 }
