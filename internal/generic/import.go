@@ -3,6 +3,7 @@ package generic
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,16 +14,46 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
+// WholeSuffix is appended to an import id to also import what is otherwise read only once it is declared, so that a
+// configuration that has it plans no update.
+const WholeSuffix = "/whole"
+
+// declaredOnly returns the fields that a refresh reads only if state has them.
+func (r *plainResource[E]) declaredOnly() attr.Fields {
+	return r.Definition.Type().Fields.Where(func(f attr.Field) bool {
+		return f.Block && f.Mode == attr.Inherited && f.Mapped() || slices.Contains(r.overlay.DeclaredOnly, f.Name)
+	})
+}
+
+// ImportsWhole reports whether the type's import ids may end in [WholeSuffix].
+func (r *plainResource[E]) ImportsWhole() bool { return len(r.declaredOnly()) > 0 }
+
+// cutWholeSuffix leaves the suffix on an id that needs it, because an object may be named "whole".
+func (r *plainResource[E]) cutWholeSuffix(id string) (_ string, whole bool) {
+	rest, found := strings.CutSuffix(id, WholeSuffix)
+	if _, err := r.Definition.Type().ParseImport(rest); found && err == nil && r.ImportsWhole() {
+		return rest, true
+	}
+	return id, false
+}
+
 // readForImport adds the values that a refresh ignores when state lacks them: a false or a 0 that the engine
 // holds, and a secret that it reports. Errors are ignored here, because the refresh that follows every import
 // reports them.
-func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Object) {
+func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Object, whole bool) {
 	t := r.Definition.Type()
 	fields := t.Fields.Where(attr.Field.SkippedWhenNull)
+	if whole {
+		for _, f := range r.declaredOnly() {
+			f.Mode = attr.Clears // In this mode, a block is read even if state lacks it.
+			fields = append(fields, f)
+		}
+	}
 	if len(fields) == 0 {
 		return
 	}
 	o := r.object(values.Value(t.Fields.ObjectType()), new(diag.Diagnostics))
+	o.Whole = whole
 	ctx, cancel := t.WithTimeout(ctx, values, "read")
 	defer cancel()
 	doc, err := o.read(ctx)
@@ -48,13 +79,14 @@ func (r *plainResource[E]) ImportState(
 	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
 ) {
 	t := r.Definition.Type()
-	values, err := r.importValues(ctx, req.ID)
+	id, whole := r.cutWholeSuffix(req.ID)
+	values, err := r.importValues(ctx, id)
 	if err != nil {
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot import %s %q", r.Name, req.ID), err.Error())
 		return
 	}
 	t.ID.setID(values)
-	r.readForImport(ctx, values)
+	r.readForImport(ctx, values, whole)
 	t.SetState(&resp.State, values)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedPrivateState))...)
 }

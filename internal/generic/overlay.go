@@ -28,6 +28,8 @@ type Overlay[E Engine] struct {
 	DestroyWarning func(prior tfvalue.Object) string
 	// Import converts an import id that no template can describe to the attributes that a read needs.
 	Import func(ctx context.Context, engine E, id string) (tfvalue.Object, error)
+	// DeclaredOnly names the attributes that the store reads only if state has them, or for [Request.Whole].
+	DeclaredOnly []string
 	// Upgrade edits or rejects the JSON of state that a peer provider wrote.
 	Upgrade func(state wire.Object) error
 }

@@ -57,6 +57,9 @@ type Request struct {
 	// Current is the object as read just before an update.
 	Current wire.Object
 
+	// Whole is true for the read of an import with [WholeSuffix].
+	Whole bool
+
 	// Filter holds the API fields that the listed objects must have. A store may use it to narrow its request;
 	// the caller filters the result again.
 	Filter wire.Object

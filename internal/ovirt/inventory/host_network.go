@@ -21,6 +21,9 @@ type hostNetworkStore struct {
 	client *engine.Client
 }
 
+// bondAttributes are reported only by the resources that declare them, because several networks may share a bond.
+var bondAttributes = []string{"bond_slaves", "bond_options"}
+
 func (s hostNetworkStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attachment, err := s.Store.Read(ctx, req)
 	if err != nil {
@@ -29,9 +32,8 @@ func (s hostNetworkStore) Read(ctx context.Context, req *generic.Request) (wire.
 	if err := s.addDerivedFields(ctx, req, attachment); err != nil {
 		return nil, err
 	}
-	// Several networks may share a bond. Only the resources that declare the bond report it.
-	for _, name := range []string{"bond_slaves", "bond_options"} {
-		if req.Values.Null(name) {
+	for _, name := range bondAttributes {
+		if req.Values.Null(name) && !req.Whole {
 			attachment.Delete(name)
 		}
 	}

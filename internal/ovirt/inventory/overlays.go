@@ -21,8 +21,9 @@ func Overlays() engine.Overlays {
 			DestroyWarning: hostDestroyWarning,
 		},
 		"host_network": {
-			Store:    func(c *engine.Client, base generic.Store) generic.Store { return hostNetworkStore{base, c} },
-			Validate: validateHostNetwork,
+			Store:        func(c *engine.Client, base generic.Store) generic.Store { return hostNetworkStore{base, c} },
+			Validate:     validateHostNetwork,
+			DeclaredOnly: bondAttributes,
 		},
 		"host_pm": {
 			Store: func(c *engine.Client, base generic.Store) generic.Store { return fenceAgentStore{base, c} },
