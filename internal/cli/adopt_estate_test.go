@@ -36,7 +36,7 @@ import (
 func adoptInto(w *acctest.Workspace, flags ...string) outcome {
 	t := w.T.(*testing.T)
 	t.Helper()
-	w.Provider.Bystanders.Dismiss()
+	quieten(w.Provider)
 	got := runCommand(t, "dev", w.Provider.Env, append([]string{"adopt", w.Provider.Name, "--out", w.Dir}, flags...)...)
 	if got.status != exitOK {
 		t.Fatalf("%+v", got)
@@ -120,7 +120,7 @@ func expectWholeAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine) (
 	expectOnlyImports(w, e, len(resourceLine.FindAllString(text, -1)))
 	removeFile(w, "imports.tf")
 	// Giving the secrets changes nothing either.
-	for _, match := range regexp.MustCompile(`variable "(\w+)"`).FindAllStringSubmatch(text, -1) {
+	for _, match := range variableLine.FindAllStringSubmatch(text, -1) {
 		w.Provider.Env["TF_VAR_"+match[1]] = "another"
 	}
 	for name := range w.Provider.Env {
@@ -174,7 +174,8 @@ func TestAdoptAWholeOvirtEngine(t *testing.T) {
 	expectEveryType(t, 0, text, printed)
 	expectSettings(t, text, "network_id = ovirt_network.storage.id", "parent_id = ovirt_tag.production.id",
 		"template_id = ovirt_template.golden.id", "disk_id = ovirt_disk.cache.id", "vm_ids = [ovirt_vm.web.id]",
-		"role_id = data.ovirt_role.uservmmanager.id", "password_wo = var.host_pm_")
+		"role_id = data.ovirt_role.uservmmanager.id", "password_wo = var.host_pm_",
+		`bond_slaves = ["eth2", "eth3"]`, `miimon = "100"`)
 	expectText(t, printed, "ovirt_vm: HostedEngine", "ovirt_vm: desktop-01, desktop-02", "part of a VM", "built in")
 	for _, unwanted := range []string{"HostedEngine", "desktop-01", `"ovirt_disk" "uploads"`, `"Blank"`} {
 		if strings.Contains(text, unwanted) {
@@ -201,7 +202,8 @@ func TestAdoptAWholeProxmoxCluster(t *testing.T) {
 	expectSettings(t, text, "bridge = proxmox_sdn_vnet.apps.id", "bridge = proxmox_network_linux_bridge.pve_vmbr1.name",
 		`resource_id = "vm:${proxmox_virtual_environment_vm.db.vm_id}"`, "zone = proxmox_sdn_zone_simple.lab.id",
 		"pool_id = proxmox_virtual_environment_pool.web.pool_id", "path_in_datastore = proxmox_disk.",
-		"http_proxy = var.", "data = var.")
+		"http_proxy = var.", "data = var.", "backups { keep_daily = 7 keep_weekly = 4 }", "backups { keep_all = true }",
+		`log_ratelimit { burst = 10 rate = "5/second" }`)
 	if strings.Contains(text, `environment_certificate" "pve" `) || strings.Contains(text, "digest") {
 		t.Error("the ACME certificate is managed twice, or a digest was written")
 	}

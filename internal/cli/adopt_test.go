@@ -24,17 +24,25 @@ const (
 	planted = "hunter2"
 )
 
+// quieten removes the bystanders, and waits for the engine's background work, so that a test's objects stay as
+// adopt finds them.
+func quieten(p acctest.Provider) {
+	p.Bystanders.Dismiss()
+	p.Simulator.Jobs.Wait()
+}
+
 // expectAdoption adopts every guest into the workspace, expects the apply to do
-// nothing but import, and returns the resources' text.
-func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests int) string {
+// nothing but import, and returns the resources' text. The command must print the words.
+func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests int, words ...string) string {
 	t.Helper()
-	w.Provider.Bystanders.Dismiss()
+	quieten(w.Provider)
 	writes := e.WriteCount()
 	got := runCommand(t, "dev", w.Provider.Env, "adopt", w.Provider.Name, "--out", w.Dir, "--force")
 	if got.status != exitOK {
 		t.Fatalf("%+v", got)
 	}
 	expectText(t, got.stderr, fmt.Sprintf("%d/%[1]d", guests))
+	expectText(t, got.stdout, words...)
 	text := w.ReadFile("guests.tf")
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -49,6 +57,10 @@ func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests
 	}
 	applied := w.Run("apply", "-auto-approve", "-no-color")
 	expectText(t, applied.Output, fmt.Sprintf("%d imported, 0 added, 0 changed, 0 destroyed", guests))
+	// Giving the secrets changes nothing either.
+	for _, match := range variableLine.FindAllStringSubmatch(text, -1) {
+		w.Provider.Env["TF_VAR_"+match[1]] = "another"
+	}
 	w.Plan().ExpectEmpty()
 	if more := e.WriteCount() - writes; more > 0 {
 		t.Errorf("%d writes were sent", more)
@@ -56,12 +68,15 @@ func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests
 	return text
 }
 
-var resourceLine = regexp.MustCompile(`(?m)^resource "\w+" "(.*)" \{`)
+var (
+	resourceLine = regexp.MustCompile(`(?m)^resource "\w+" "(.*)" \{`)
+	variableLine = regexp.MustCompile(`(?m)^variable "(\w+)"`)
+)
 
 // expectChosen runs adopt with each line of filters, and expects those labels.
 func expectChosen(t *testing.T, p acctest.Provider, want map[string]string) {
 	t.Helper()
-	p.Bystanders.Dismiss()
+	quieten(p)
 	for filters, labels := range want {
 		dir := t.TempDir()
 		got := runCommand(t, "dev", p.Env, append([]string{"adopt", p.Name, "--out", dir}, strings.Fields(filters)...)...)
@@ -109,7 +124,9 @@ func TestAdoptVariedOvirtVMs(t *testing.T) {
 	}
 
 	w := e.Workspace()
-	text := expectAdoption(t, w, e, 4)
+	text := expectAdoption(t, w, e, 4, "3 secrets became variables")
+	expectSettings(t, text, "root_password = var.vm_web_root_password",
+		"initialization_custom_script = var.vm_copy_initialization_custom_script")
 	expectText(t, text, "twin_2", `"1536MiB"`, "disk_id", "data.ovirt_tag.prod.id", `"web.example.com"`,
 		`"192.0.2.5"`, `"debian"`, `"q35_ovmf"`, "memory_guaranteed", `"stopped"`)
 	w.ExpectAttrs("ovirt_vm.web", map[string]string{"description": awkward, "cpu_cores": "4"})
@@ -184,11 +201,19 @@ func TestAdoptVariedProxmoxGuests(t *testing.T) {
 		e.Send(http.MethodPost, "/nodes/pve/qemu", vm)
 	}
 	e.Send(http.MethodPost, "/nodes/pve/qemu/103/clone", wire.Object{"newid": 104, "name": "linked"})
-	e.Send(http.MethodPost, "/nodes/pve2/qemu", wire.Object{"vmid": 105, "name": "far", "protection": true})
+	e.Send(http.MethodPost, "/nodes/pve2/qemu", wire.Object{
+		"vmid": 105, "name": "far", "protection": true, "cipassword": planted,
+	})
 	e.Send(http.MethodPost, "/nodes/pve/qemu/100/config", wire.Object{"cores": 4})
 
 	w := e.Workspace()
-	expectText(t, expectAdoption(t, w, e, 6), `"net2"`, `"192.0.2.5/24"`, "tpm_state", "efi_disk", `"lab"`)
+	text := expectAdoption(t, w, e, 6, "web (kvm_arguments)", "far (initialization.user_account.password)")
+	expectText(t, text, `"net2"`, `"192.0.2.5/24"`, "tpm_state", "efi_disk", `"lab"`, "= var.vm_web_100_password")
+	// A variable does not keep --force from rewriting a guest.
+	expectText(t, adoptInto(w, "--force").stdout, "6 were there already, and were written again")
+	if again := w.ReadFile("guests.tf"); again != text {
+		t.Errorf("--force wrote:\n%s", again)
+	}
 	w.ExpectAttrs("proxmox_virtual_environment_vm.web_100", map[string]string{"description": awkward, "cpu.0.cores": "4"})
 	expectChosen(t, w.Provider, map[string]string{
 		"--name web": "web_100 web_101", "--tag prod": "web_100", "--pool lab": "web_100",
@@ -219,7 +244,7 @@ func TestAdoptContainers(t *testing.T) {
 		container["ostemplate"] = "local:vztmpl/debian.tar.zst"
 		e.Send(http.MethodPost, "/nodes/pve/lxc", container)
 	}
-	text := expectAdoption(t, e.Workspace(), e, 4)
+	text := expectAdoption(t, e.Workspace(), e, 4, "cache (environment_variables)")
 	expectText(t, text, `container" "cache"`, `"vm_100_201"`, `"/srv"`, `"mp4"`, `"192.0.2.9/24"`, "nesting")
 	expectCheck(t, "proxmox", e.Provider().Env, nil, exitOK, "were decoded")
 }

@@ -31,6 +31,7 @@ func Ovirt(t testing.TB) (*ovirttest.Engine, *acctest.Workspace) {
 	w := e.Workspace()
 	w.WriteFile("appliance.img", "a tiny raw image")
 	w.Configure(ovirttest.Inventory + config(t, "ovirt.tf")).Apply()
+	e.WaitIdle()
 	return e, w
 }
 
@@ -42,6 +43,7 @@ func Proxmox(t testing.TB) (*pvetest.Engine, *acctest.Workspace) {
 	w := e.RootWorkspace()
 	writeCertificate(t, w)
 	w.Configure(config(t, "proxmox.tf")).Apply()
+	e.WaitIdle()
 	return e, w
 }
 

@@ -1,13 +1,14 @@
 package adopt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/virtform/virtform/internal/cli/tfaddress"
 )
 
 // addressIn returns the address that an argument names, as state spells it, or "". A key that is no literal
@@ -27,19 +28,9 @@ func addressIn(attribute *hcl.Attribute) string {
 	return string(hclwrite.TokensForTraversal(traversal).Bytes()) + key
 }
 
-var instanceKey = regexp.MustCompile(`\[("(\\.|[^"\\])*"|\d+)\]`)
-
-func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }
-
-// isWithin reports whether an address is another, or an instance or a part of it.
-func isWithin(address, outer string) bool {
-	rest, ok := strings.CutPrefix(address, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
-
 // covers reports whether an address is within one of a list.
 func covers(outers []string, address string) bool {
-	return slices.ContainsFunc(outers, func(outer string) bool { return isWithin(address, outer) })
+	return slices.ContainsFunc(outers, func(outer string) bool { return tfaddress.IsWithin(address, outer) })
 }
 
 // afterMoves returns the address that an instance in state has once the moved blocks are applied.
@@ -47,7 +38,7 @@ func afterMoves(moves []move, address string) string {
 	for range moves {
 		i := slices.IndexFunc(moves, func(m move) bool {
 			// A move from x to x[0] does not apply to x[0] itself.
-			return isWithin(address, m.from) && !isWithin(address, m.to)
+			return tfaddress.IsWithin(address, m.from) && !tfaddress.IsWithin(address, m.to)
 		})
 		if i < 0 {
 			break

@@ -26,6 +26,9 @@ type Fleet interface {
 	Guests(ctx context.Context) ([]Guest, error)
 	// Trim removes the values that a person would not write from a guest's state.
 	Trim(values tfvalue.Object)
+	// Secrets returns the paths of the secret attributes that a guest has on the engine. Private is the driver's
+	// part of the guest's private state.
+	Secrets(values tfvalue.Object, private []byte) ([]string, error)
 	// Owned returns the objects of a plain type that belong to another object. It maps their ids to the reason.
 	Owned(ctx context.Context, definition *generic.Definition, find generic.FindFunc) (map[string]string, error)
 	// Refused reports whether an error is the engine's own answer, as opposed to a failure to reach it.
@@ -55,6 +58,8 @@ type Style struct {
 	Leading []string
 	// Hidden attributes are never written, so they keep the engine's values.
 	Hidden []string
+	// FreeText attributes often hold a secret. They are hidden too, and the report names those that have a value.
+	FreeText []string
 }
 
 // Job is one run of adopt.

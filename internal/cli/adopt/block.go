@@ -82,8 +82,14 @@ func (b *block) holdsMoreThan(o *object) bool {
 	if slices.ContainsFunc(written, wasRemoved) {
 		return true
 	}
+	ignores := func(nested *hclsyntax.Block) bool { return ignoresExactly(nested, o.ignoredChanges()) }
+	isSupplied := func(path string) bool {
+		return slices.ContainsFunc(o.secrets, func(s secret) bool {
+			return s.attribute == path && (!s.ignored || slices.ContainsFunc(b.syntax.Body.Blocks, ignores))
+		})
+	}
 	isLost := func(name string) bool {
-		if slices.ContainsFunc(o.secrets, func(s secret) bool { return s.attribute == name }) {
+		if isSupplied(name) {
 			return false
 		}
 		f, isField := o.kind.Fields.Find(name)
@@ -96,19 +102,36 @@ func (b *block) holdsMoreThan(o *object) bool {
 		}
 	}
 	return slices.ContainsFunc(b.syntax.Body.Blocks, func(nested *hclsyntax.Block) bool {
-		return setsUnreported(o.kind.Fields, nested) || isLost(nested.Type)
+		return !ignores(nested) && (setsUnreported("", o.kind.Fields, nested, isSupplied) || isLost(nested.Type))
 	})
 }
 
-// setsUnreported reports whether a nested block, at any depth, sets what an import cannot supply.
-func setsUnreported(fields attr.Fields, b *hclsyntax.Block) bool {
+// ignoresExactly reports whether a nested block is a lifecycle that does nothing but ignore changes to these items.
+func ignoresExactly(b *hclsyntax.Block, items []string) bool {
+	attribute := b.Body.Attributes["ignore_changes"]
+	if b.Type != "lifecycle" || attribute == nil || len(b.Body.Attributes)+len(b.Body.Blocks) > 1 {
+		return false
+	}
+	listed, diags := hcl.ExprList(attribute.Expr)
+	return !diags.HasErrors() && slices.EqualFunc(listed, items, func(expression hcl.Expression, item string) bool {
+		return addressIn(&hcl.Attribute{Expr: expression}) == item
+	})
+}
+
+// setsUnreported reports whether a nested block, at any depth, sets what neither an import nor a variable supplies.
+func setsUnreported(prefix string, fields attr.Fields, b *hclsyntax.Block, isSupplied func(path string) bool) bool {
 	f, _ := fields.Find(b.Type)
+	prefix += b.Type + "."
 	for name := range b.Body.Attributes {
-		if child, _ := f.Fields.Find(name); f.Local || child.Local || child.Secret || child.WriteOnly || child.Replace {
+		child, _ := f.Fields.Find(name)
+		unreported := f.Local || child.Local || child.Secret || child.WriteOnly || child.Replace
+		if unreported && !isSupplied(prefix+name) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(b.Body.Blocks, func(inner *hclsyntax.Block) bool { return setsUnreported(f.Fields, inner) })
+	return slices.ContainsFunc(b.Body.Blocks, func(inner *hclsyntax.Block) bool {
+		return setsUnreported(prefix, f.Fields, inner, isSupplied)
+	})
 }
 
 func replaces(f attr.Field) bool { return f.Replace || slices.ContainsFunc(f.Fields, replaces) }

@@ -15,16 +15,6 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// secret is an attribute that a variable supplies.
-type secret struct {
-	attribute, variable string
-	// reported is true if the engine reports the value. Changes to it are then ignored, because a variable that
-	// is not set would clear it.
-	reported bool
-	// required is true if the resource is not valid without a value.
-	required bool
-}
-
 // draft is a plain object's configuration, while it is being checked with the resource's own validation and plan.
 type draft struct {
 	*object
@@ -70,7 +60,7 @@ func (d *draft) takeSecrets(ctx context.Context) {
 		switch {
 		case f.Mode == attr.Computed, f.WriteOnly, slices.Contains(d.kind.Hidden, f.Name):
 		case reported && (f.Secret || sensitive || marked && applies):
-			d.secrets = append(d.secrets, secret{attribute: f.Name, reported: true})
+			d.secrets = append(d.secrets, secret{attribute: f.Name, ignored: true})
 			delete(d.values, f.Name)
 		case f.Secret && applies:
 			d.secrets = append(d.secrets, secret{attribute: f.Name + "_wo"})
@@ -82,7 +72,7 @@ func (d *draft) takeSecrets(ctx context.Context) {
 func (d *draft) config() tftypes.Value {
 	config := d.kind.configuration("", d.kind.Fields, d.values)
 	for _, s := range d.secrets {
-		if s.reported {
+		if s.ignored {
 			config[s.attribute] = d.prior()[s.attribute]
 		} else if s.required {
 			config[s.attribute] = tfvalue.UnknownOf(d.kind.Fields.Get(s.attribute).Type)

@@ -16,6 +16,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/tfaddress"
 )
 
 // folder is what the output directory holds already: its files, its local modules and its state.
@@ -180,9 +181,9 @@ func (f *folder) readBlock(m module, b *hcl.Block, text []byte) {
 	case "moved":
 		from := m.prefix + addressIn(attributes["from"])
 		f.moves = append(f.moves, move{from, m.prefix + addressIn(attributes["to"])})
-		f.taken[withoutKeys(from)] = true
+		f.taken[tfaddress.WithoutKeys(from)] = true
 		if m.repeated {
-			f.unsure = append(f.unsure, withoutKeys(from))
+			f.unsure = append(f.unsure, tfaddress.WithoutKeys(from))
 		}
 	case "removed":
 		f.readRemoval(m.prefix+addressIn(attributes["from"]), b)
@@ -248,7 +249,7 @@ func (f *folder) readSettings(b *hcl.Block) {
 
 // entry returns the entry of an address, which may have instance keys.
 func (f *folder) entry(instance string) *entry {
-	address := withoutKeys(instance)
+	address := tfaddress.WithoutKeys(instance)
 	e := f.entries[address]
 	if e == nil {
 		steps := append([]string{""}, strings.Split(address, ".")...)

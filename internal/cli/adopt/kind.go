@@ -21,6 +21,8 @@ type kind struct {
 	identity   *generic.Identity
 	resource   func() resource.Resource
 	guest      bool
+	// importSuffix ends the import ids of a plain type, if the import would otherwise leave something out.
+	importSuffix string
 	// wanted is true if this run adopts objects of the type.
 	wanted bool
 	// listing is nil until the objects have been listed.
@@ -49,7 +51,10 @@ func (r *run) findKinds(ctx context.Context) {
 		if k.Style, k.guest = r.Fleet.Styles()[d]; !k.guest {
 			k.Style = plainStyle
 		}
-		k.Hidden = slices.Concat(k.Hidden, k.Hide)
+		k.Hidden = slices.Concat(k.Hidden, k.Hide, k.FreeText)
+		if res, ok := k.resource().(interface{ ImportsWhole() bool }); ok && res.ImportsWhole() {
+			k.importSuffix = generic.WholeSuffix
+		}
 		k.wanted = r.Types[name] || r.Types == nil && k.guest
 		r.kinds = append(r.kinds, k)
 		for _, alias := range d.Names {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/display"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -35,7 +36,9 @@ type object struct {
 func (o *object) address() string { return o.kind.Name + "." + o.label }
 
 // title names the object in messages.
-func (o *object) title() string { return printable(cmp.Or(o.qualifiedName, o.Name, o.ImportID)) }
+func (o *object) title() string {
+	return display.Printable(cmp.Or(o.qualifiedName, o.Name, o.ImportID))
+}
 
 // listing holds the objects of one kind, and finds them.
 type listing struct {
@@ -141,7 +144,7 @@ func (r *run) list(ctx context.Context, k *kind) error {
 	objects := make([]*object, len(found))
 	for i, f := range found {
 		keys := k.withID(f.Values)
-		g := Guest{Name: f.Name, ImportID: f.ImportID, Keys: keys, LeaveOut: owned[keys.String("id")]}
+		g := Guest{Name: f.Name, ImportID: f.ImportID + k.importSuffix, Keys: keys, LeaveOut: owned[keys.String("id")]}
 		if f.BuiltIn {
 			g.LeaveOut = "they are built in, or have the engine's defaults"
 		}
@@ -210,7 +213,7 @@ func (k *kind) identify(values tfvalue.Object) *object {
 
 // identifyImport returns the object that an import id names, or nil.
 func (k *kind) identifyImport(id string) *object {
-	o := k.listing.only(byImportID, id)
+	o := cmp.Or(k.listing.only(byImportID, id), k.listing.only(byImportID, id+k.importSuffix))
 	if values, err := k.ParseImport(id); o == nil && err == nil {
 		o = k.identify(values)
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/display"
 	"github.com/virtform/virtform/internal/transport"
 )
 
@@ -28,6 +29,8 @@ type reading struct {
 	values tfvalue.Object
 	// leaveOut says why the object is not written, or is empty.
 	leaveOut string
+	// omitted holds the paths of the attributes that are left out of it, by reason.
+	omitted  map[string][]string
 	warnings diag.Diagnostics
 }
 
@@ -75,8 +78,11 @@ func (r *run) accept(o *object, result reading) {
 		return
 	}
 	o.values = result.values
+	for reason, paths := range result.omitted {
+		r.report.leaveOut(reason, o.kind, o.title()+" ("+strings.Join(paths, ", ")+")")
+	}
 	for _, warning := range result.warnings {
-		r.Notef("Warning: %s\n", printable(warning.Summary()))
+		r.Notef("Warning: %s\n", display.Printable(warning.Summary()))
 	}
 }
 
@@ -91,8 +97,14 @@ func (r *run) readGuest(ctx context.Context, o *object) (reading, error) {
 	case values == nil:
 		return reading{leaveOut: reasonGone}, nil
 	}
+	omitted, err := r.findSecrets(ctx, o, state)
 	r.Fleet.Trim(values)
-	return reading{values: values, warnings: state.Diagnostics}, nil
+	// Every guest is held until all have been read, and most of a guest's attributes are not written.
+	kept := tfvalue.Object{}
+	for _, f := range o.kind.worthWriting("", o.kind.Fields, values) {
+		kept[f.Name] = values[f.Name]
+	}
+	return reading{values: kept, omitted: omitted, warnings: state.Diagnostics}, err
 }
 
 func (r *run) readPlain(ctx context.Context, o *object) (reading, error) {

@@ -48,14 +48,18 @@ func (r *run) render(ctx context.Context, objects []*object) (changes, error) {
 	for _, address := range slices.Sorted(maps.Keys(p.dataBlocks)) {
 		data = append(data, p.dataBlocks[address])
 	}
-	file := dataFile
-	if r.Types == nil {
-		file = guestsFile
-	}
-	if len(data) > 0 {
+	if file := r.fileFor(dataFile); len(data) > 0 {
 		p.changes.of(file).blocks = slices.Concat(data, p.changes.of(file).blocks)
 	}
 	return p.changes, cmp.Or(p.err, p.requireProvider())
+}
+
+// fileFor returns the file for what the resources need. A run without --types keeps that beside the guests.
+func (r *run) fileFor(usual string) string {
+	if r.Types == nil {
+		return guestsFile
+	}
+	return usual
 }
 
 // write adds an object's resource, its variables and its import block.
@@ -95,10 +99,8 @@ func (p *printer) resourceText(ctx context.Context, o *object) []byte {
 	refer := func(path, text string) hclwrite.Tokens { return p.refer(ctx, o, path, text) }
 	writer{o.kind.Style, refer}.body(body, "", o.kind.Fields, o.values, o.secrets...)
 	var ignored []hclwrite.Tokens
-	for _, s := range o.secrets {
-		if s.reported {
-			ignored = append(ignored, identifier(s.attribute))
-		}
+	for _, item := range o.ignoredChanges() {
+		ignored = append(ignored, identifier(item))
 	}
 	if len(ignored) > 0 {
 		body.AppendNewline()
@@ -111,7 +113,8 @@ func (p *printer) resourceText(ctx context.Context, o *object) []byte {
 func (p *printer) declareVariables(o *object) {
 	for i := range o.secrets {
 		s := &o.secrets[i]
-		attribute := strings.TrimSuffix(s.attribute, "_wo")
+		_, name := s.place()
+		attribute := strings.TrimSuffix(name, "_wo")
 		s.variable = o.kind.Noun + "_" + o.label + "_" + attribute
 		if o.claim != nil && p.folder.taken["var."+s.variable] {
 			continue
@@ -127,7 +130,7 @@ func (p *printer) declareVariables(o *object) {
 			block.Body().SetAttributeRaw("default", identifier("null"))
 		}
 		p.report.Variables++
-		p.changes.add(variablesFile, format(block))
+		p.changes.add(p.fileFor(variablesFile), format(block))
 	}
 }
 

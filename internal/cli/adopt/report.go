@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/virtform/virtform/internal/cli/display"
 )
 
 // Report is what a run did and did not do.
@@ -42,7 +42,7 @@ func (r *Report) leaveOut(reason string, k *kind, name string) {
 
 func (r *Report) list(objects []*object) {
 	for _, o := range objects {
-		r.Lacking = append(r.Lacking, o.address()+"\t"+o.title()+"\t"+printable(o.ImportID))
+		r.Lacking = append(r.Lacking, o.address()+"\t"+o.title()+"\t"+display.Printable(o.ImportID))
 	}
 }
 
@@ -76,15 +76,7 @@ func abbreviate(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// printable quotes a text that would otherwise control a terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return printable(line)
+	return display.Printable(line)
 }

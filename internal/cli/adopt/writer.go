@@ -29,14 +29,16 @@ func (w writer) body(
 		}
 	}
 	for _, s := range secrets {
-		body.SetAttributeRaw(s.attribute, identifier("var."+s.variable))
+		if block, name := s.place(); block == prefix {
+			body.SetAttributeRaw(name, identifier("var."+s.variable))
+		}
 	}
 	for _, f := range fields.Where(func(f attr.Field) bool { return f.Block }) {
 		for _, object := range f.Objects(values[f.Name]) {
 			if prefix == "" {
 				body.AppendNewline()
 			}
-			w.body(body.AppendNewBlock(f.Name, nil).Body(), prefix+f.Name+".", f.Fields, object)
+			w.body(body.AppendNewBlock(f.Name, nil).Body(), prefix+f.Name+".", f.Fields, object, secrets...)
 		}
 	}
 }

@@ -1,13 +1,13 @@
 package review
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/cli/tfaddress"
 )
 
 // driftFinder matches what the refresh found changed with what the plan changes. Only a value that is in both
@@ -76,14 +76,12 @@ func (m configModule) collect(prefix string, blocks map[string]map[string]ignore
 	}
 }
 
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
-
 func (f driftFinder) find(configuration configModule) []Drift {
 	blocks := map[string]map[string]ignored{}
 	configuration.collect("", blocks)
 	found := []Drift{}
 	for _, res := range f.refreshed {
-		written, inConfiguration := blocks[instanceKey.ReplaceAllString(res.address, "")]
+		written, inConfiguration := blocks[tfaddress.WithoutKeys(res.address)]
 		planned, covered := f.planned[res.address]
 		var drift differences
 		switch {

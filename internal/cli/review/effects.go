@@ -51,7 +51,8 @@ func (r *reviewer) addChange(c *resourceChange) error {
 	}
 	var lines []Line
 	if c.Change.Importing != nil {
-		lines = append(lines, newLine(Import, "", ""))
+		res := r.open(c)
+		lines = append(lines, newLine(Import, res.describe(res.before), ""))
 	}
 	if c.PreviousAddress != "" && c.PreviousAddress != c.Address {
 		lines = append(lines, newLine(Move, "", "its address was "+c.PreviousAddress))
@@ -211,15 +212,24 @@ func (res *resource) destroyLines(effects effect.List, replaced bool) []Line {
 			lines = append(lines, res.effectLine(e))
 		}
 	}
-	// Only the plan of a destroy looks for these volumes, and core lets it record them nowhere that we can see.
-	freesVolumes := res.isGuest() && strings.HasPrefix(res.Type, "proxmox_") &&
-		res.before["delete_unreferenced_disks_on_destroy"] != false
-	if freesVolumes && !replaced {
-		lines = append(lines, res.effectLine(effect.Effect{
-			Kind: effect.DeleteData, Name: "any other volume that is named with the id " + id, Possible: true,
-		}))
+	return append(lines, res.unreferencedVolumes(id)...)
+}
+
+// unreferencedVolumes returns a line for the volumes that a Proxmox VE guest does not list, if its destroy frees them.
+// Only the plan of a destroy looks for them, and core lets it record them nowhere that we can see. Core makes no
+// such plan for a replacement that destroys first. For one that creates first, it makes that plan during apply.
+func (res *resource) unreferencedVolumes(id string) []Line {
+	const option = "delete_unreferenced_disks_on_destroy"
+	frees := res.isGuest() && strings.HasPrefix(res.Type, "proxmox_") && res.before[option] != false
+	if !frees || res.Change.Actions.DestroyBeforeCreate() {
+		return nil
 	}
-	return lines
+	line := newLine(effect.DeleteData, "any other volume that is named with the id "+id, "")
+	line.Possible = true
+	if _, hasOption := res.fields().Find(option); hasOption {
+		line.Reason = "to keep those, first apply " + option + " = false"
+	}
+	return []Line{line}
 }
 
 func (res *resource) plannedLines(effects change.JSON, planned differences) []Line {

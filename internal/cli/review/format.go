@@ -10,6 +10,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"github.com/virtform/virtform/internal/cli/display"
 	"github.com/virtform/virtform/internal/effect"
 )
 
@@ -41,7 +42,7 @@ func (r *Report) Text() string {
 		if details := line.details(); details != "" {
 			text += ": " + details
 		}
-		fmt.Fprintf(&out, "%-*s  %s", width, line.verb(), printable(text))
+		fmt.Fprintf(&out, "%-*s  %s", width, line.verb(), display.Printable(text))
 		if line.Denied {
 			fmt.Fprintf(&out, "  [DENIED: %s]", JoinCategories(common(line.Categories, r.Denied)))
 		}
@@ -51,7 +52,7 @@ func (r *Report) Text() string {
 		out.WriteString("Drift:\n")
 	}
 	for _, drift := range r.Drift {
-		out.WriteString("  " + drift.describe(printable) + "\n")
+		out.WriteString("  " + drift.describe(display.Printable) + "\n")
 	}
 	for _, note := range r.Notes {
 		out.WriteString(note + "\n")
@@ -186,19 +187,6 @@ func excerpt(value []rune, start int) string {
 	return text
 }
 
-// printable escapes whatever could start a new line, command a terminal or reverse the text around it.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(escaped(string(r)))
-		}
-	}
-	return out.String()
-}
-
 // code returns a Markdown code span, in which links, mentions and HTML stay text.
 func code(text string) string {
 	fence := "`"
@@ -206,7 +194,7 @@ func code(text string) string {
 		fence += "`"
 	}
 	if fence == "`" {
-		return fence + printable(text) + fence
+		return fence + display.Printable(text) + fence
 	}
-	return fence + " " + printable(text) + " " + fence
+	return fence + " " + display.Printable(text) + " " + fence
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/cli/display"
 	"github.com/virtform/virtform/internal/effect"
 )
 
@@ -112,19 +113,13 @@ func (t texts) withNames(text string, quote func(string) string) string {
 	})
 }
 
-// escaped returns a text as it appears between quotes.
-func escaped(text string) string {
-	quoted := strconv.Quote(text)
-	return quoted[1 : len(quoted)-1]
-}
-
 // redactor returns a function that takes the secrets out of texts about one resource.
 func (t texts) redactor() func(address string, texts ...*string) {
 	var pairs []string
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 	for _, text := range slices.SortedFunc(maps.Keys(t.secrets), longestFirst) {
 		if len(text) >= minSecretLength {
-			pairs = append(pairs, escaped(text), secretText, text, secretText)
+			pairs = append(pairs, display.Escaped(text), secretText, text, secretText)
 		}
 	}
 	long := strings.NewReplacer(pairs...)
@@ -155,9 +150,9 @@ func (t texts) rewrite(report *Report) {
 	}
 	for i := range report.Drift {
 		drift := &report.Drift[i]
-		drift.Attribute = t.withNames(drift.Attribute, escaped)
+		drift.Attribute = t.withNames(drift.Attribute, display.Escaped)
 		// Two objects may have the same name, such as the vNIC profiles of two networks.
-		declared, found := t.withNames(drift.Declared, escaped), t.withNames(drift.Found, escaped)
+		declared, found := t.withNames(drift.Declared, display.Escaped), t.withNames(drift.Found, display.Escaped)
 		if declared != found {
 			drift.Declared, drift.Found = declared, found
 		}

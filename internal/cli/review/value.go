@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/cli/tfaddress"
 	"github.com/virtform/virtform/internal/effect"
 )
 
@@ -169,11 +170,7 @@ func (d difference) root() string {
 
 // overlaps reports whether one of the differences lies within the other.
 func (d difference) overlaps(other difference) bool {
-	contains := func(outer, inner string) bool {
-		rest, found := strings.CutPrefix(inner, outer)
-		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
-	}
-	return contains(d.path, other.path) || contains(other.path, d.path)
+	return tfaddress.IsWithin(d.path, other.path) || tfaddress.IsWithin(other.path, d.path)
 }
 
 type differences []difference

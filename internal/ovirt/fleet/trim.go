@@ -12,6 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
+	"github.com/virtform/virtform/internal/ovirt/vm"
 )
 
 // Styles returns the style of a VM.
@@ -25,13 +26,17 @@ var style = adopt.Style{
 		"cpu_sockets", "cpu_cores", "cpu_threads", "memory", "power_state",
 		"disks.disk_id", "disks.alias", "disks.bootable", "disks.size", "nics.vnic_profile_id",
 	},
+	FreeText: []string{"kernel_params", "custom_properties"},
 	Hidden: []string{
-		// These are free text, which often contains a secret.
-		"kernel_params", "custom_properties",
 		// The engine fills these in from the cluster.
 		"cpu_profile_id", "quota_id", "graphics_protocols", "video_type", "rng_device", "sso",
 		"nics.mac",
 	},
+}
+
+// Secrets returns the password, the licence key and the script, if the VM has them.
+func (*Fleet) Secrets(_ tfvalue.Object, private []byte) ([]string, error) {
+	return vm.StoredSecrets(private)
 }
 
 // maximumFactor is the default ratio of a VM's maximum memory to its memory.

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,12 +10,25 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/generic"
 )
 
 // WholeSuffix is appended to an import id to import the VM's disks, NICs and cloud-init settings as declared,
 // so that a configuration that lists them plans no update. A plain import cannot do that, because a destroy
 // deletes declared disks and an import cannot see whether the configuration has them.
-const WholeSuffix = "/whole"
+const WholeSuffix = generic.WholeSuffix
+
+// StoredSecrets returns the paths of the secret attributes that had a value on the engine, by the driver's part of
+// private state.
+func StoredSecrets(data []byte) ([]string, error) {
+	var private privateState
+	err := json.Unmarshal(data, &private)
+	var paths []string
+	for _, field := range private.Secrets {
+		paths = append(paths, secretPaths[field])
+	}
+	return paths, err
+}
 
 // declaredImportState returns the state after an import with [WholeSuffix], and assigns a key to each device.
 func (r observation) declaredImportState(prior tfvalue.Object, private *privateState) tfvalue.Object {

@@ -3,6 +3,7 @@ package fleet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,8 +33,8 @@ var styles = map[*generic.Definition]adopt.Style{
 			"network_device", "network_device.interface", "network_device.bridge",
 			"cdrom.interface", "efi_disk.datastore_id", "tpm_state.datastore_id", "initialization.datastore_id",
 		},
+		FreeText: []string{"kvm_arguments"},
 		Hidden: []string{
-			"kvm_arguments", // a command line may hold a password
 			// The engine chose these, and keeps them.
 			"mac_addresses", "network_device.mac_address", "smbios.uuid",
 			"disk.file_format", "efi_disk.file_format", "initialization.file_format",
@@ -47,10 +48,8 @@ var styles = map[*generic.Definition]adopt.Style{
 			"mount_point", "mount_point.interface", "mount_point.path", "mount_point.volume",
 			"network_interface", "network_interface.interface", "network_interface.name", "network_interface.bridge",
 		},
-		Hidden: []string{
-			"environment_variables", "initialization.entrypoint", // either may hold a password
-			"network_interface.mac_address",
-		},
+		FreeText: []string{"environment_variables", "initialization.entrypoint"},
+		Hidden:   []string{"network_interface.mac_address"},
 	},
 }
 
@@ -79,6 +78,20 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 		}
 	}
 	return guests, err
+}
+
+// Secrets returns a VM's cloud-init password and user data, if it has them. The engine does not tell whether a
+// container has a password.
+func (Fleet) Secrets(values tfvalue.Object, private []byte) (paths []string, _ error) {
+	var state driver.PrivateState
+	err := json.Unmarshal(private, &state)
+	if state.LastRead != nil && state.LastRead.Has("cipassword") {
+		paths = append(paths, "initialization.user_account.password")
+	}
+	if values.Known("initialization.iso_file_id") {
+		paths = append(paths, "initialization.user_data")
+	}
+	return paths, err
 }
 
 // engineDefaults holds the values that the engine uses for attributes that have no default in the schema.
