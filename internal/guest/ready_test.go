@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
@@ -45,13 +46,14 @@ func TestReadyCheckPassesOnlyForAnAnswer(t *testing.T) {
 			http.NotFound(w, r)
 		}
 	})
-	plain, secure, closed := httptest.NewServer(handler), httptest.NewTLSServer(handler), httptest.NewServer(handler)
-	defer plain.Close()
-	defer secure.Close()
-	closed.Close()
+	plainService, secureService := httptest.NewServer(handler), httptest.NewTLSServer(handler)
+	defer plainService.Close()
+	defer secureService.Close()
+	plain, secure := portOf(plainService), portOf(secureService)
+	_, closed, _ := net.SplitHostPort(acctest.ClosedAddress(t))
 
 	for _, c := range []struct {
-		service    *httptest.Server
+		port       string
 		attributes map[string]string
 		failure    string
 	}{
@@ -63,7 +65,7 @@ func TestReadyCheckPassesOnlyForAnAnswer(t *testing.T) {
 		{plain, map[string]string{"path": "/moved"}, "302"},
 		{plain, map[string]string{"path": "/missing?token=secret"}, "404"},
 	} {
-		c.attributes["port"], c.attributes["timeout"] = portOf(c.service), "0s"
+		c.attributes["port"], c.attributes["timeout"] = c.port, "0s"
 		err := readyCheckOf(withCheck(c.attributes)).await(t.Context(), onLoopback)
 		switch {
 		case (err == nil) != (c.failure == ""):

@@ -121,14 +121,14 @@ func (o editedObject) expectOnlyItsChange(t *testing.T, before, after map[string
 }
 
 func inventoryLocals(e *ovirttest.Engine) string {
-	vm := e.Write("POST", "/vms", body("name", "source", "cluster.id", e.IDs.Cluster, "template.name", "Blank"))
-	version := body("name", "debian-12", "vm.id", vm.String("id"), "version.base_template.id", e.IDs.Template)
+	vm := e.AddBlankVM("source")
+	version := body("name", "debian-12", "vm.id", vm, "version.base_template.id", e.IDs.Template)
 	var lines []string
 	for name, id := range map[string]string{
 		"data_center": e.IDs.DataCenter, "cluster": e.IDs.Cluster, "host": e.IDs.Host1, "domain": e.IDs.DataDomain,
 		"backend_profile": e.IDs.BackendProfile, "management_profile": e.IDs.ManagementProfile,
 		"network":  e.Get("/vnicprofiles/" + e.IDs.BackendProfile).String("network.id"),
-		"vm":       vm.String("id"),
+		"vm":       vm,
 		"template": e.IDs.Template, "template_version": e.Write("POST", "/templates", version).String("id"),
 	} {
 		lines = append(lines, fmt.Sprintf("%s = %q\n", name, id))

@@ -28,7 +28,7 @@ func TestPoolIsNotDestroyedWithADiskThatThePlanDidNotName(t *testing.T) {
 	attachments := "/vms/" + w.Attr(pool, "destroy_effects.0.id") + "/diskattachments"
 	e.Write("POST", attachments, body("interface", "virtio", "disk", diskOn(e.IDs.DataDomain)))
 	w.ApplyStalePlan().ExpectError(`disk "precious"`)
-	expectCount(t, e, attachments, 2)
+	e.ExpectCount(attachments, 2)
 }
 
 func TestDomainIsNotFormattedWithADiskThatThePlanDidNotName(t *testing.T) {
@@ -86,7 +86,7 @@ func TestDataCenterDoesNotTakeItsLastDomainWithIt(t *testing.T) {
 	e.Write("POST", attached, body("id", domain))
 	e.Write("POST", attached+"/"+domain+"/deactivate", nil)
 	w.TryApply("-destroy").ExpectError(`"last" is still attached`)
-	expectCount(t, e, attached, 1)
+	e.ExpectCount(attached, 1)
 }
 
 func TestHostNetworkThatSomeoneElseAttachedIsNotTakenAfterALostResponse(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
-	"github.com/virtform/virtform/internal/sim/ovirt"
 )
 
 func TestGeneratedConfigurationImportsWithoutChanges(t *testing.T) {
@@ -14,7 +13,7 @@ func TestGeneratedConfigurationImportsWithoutChanges(t *testing.T) {
 	add := func(path string, pairs ...any) string { return e.Write("POST", path, body(pairs...)).String("id") }
 	dataCenter, cluster, host := e.IDs.DataCenter, e.IDs.Cluster, e.IDs.Host1
 	network := e.Get("/vnicprofiles/" + e.IDs.BackendProfile).String("network.id")
-	vm := add("/vms", "name", "v", "cluster.id", cluster, "template.id", ovirt.BlankTemplate)
+	vm := e.AddBlankVM("v")
 	user := add("/users", "user_name", "auditor@internal-authz")
 	role := e.List("/roles")[1].String("id")
 	agent := add("/hosts/"+host+"/fenceagents",

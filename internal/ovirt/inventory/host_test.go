@@ -26,13 +26,6 @@ func expect(t *testing.T, e *ovirttest.Engine, path string, want fields) {
 	}
 }
 
-func expectCount(t *testing.T, e *ovirttest.Engine, path string, want int) {
-	t.Helper()
-	if got := len(e.List(path)); got != want {
-		t.Errorf("%s has %d items, want %d", path, got, want)
-	}
-}
-
 func TestHostIsInstalledAgainAfterAFailureAndMovesThroughMaintenance(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t, server.Options{VMs: 1})
@@ -52,7 +45,7 @@ resource "ovirt_host" "h" {
 	w := e.Workspace()
 	w.Configure(config).TryApply().ExpectError("install_failed", "No space left")
 	w.Apply()
-	expectCount(t, e, "/hosts", 3)
+	e.ExpectCount("/hosts", 3)
 
 	id := w.Attr("ovirt_host.h", "id")
 	vm := "/vms/" + e.List("/vms")[0].String("id")
@@ -89,18 +82,18 @@ resource "ovirt_host_network" "n" {
 	w := e.Workspace()
 	e.Inject(server.Rule{Path: "/setupnetworks$", Fault: server.LoseResponse()})
 	w.Converge(config)
-	expectCount(t, e, host+"/networkattachments", 4)
+	e.ExpectCount(host+"/networkattachments", 4)
 
 	config = acctest.Edit(t, config, "length(ovirt_network.n)", "1")
 	w.Configure(config).Apply()
-	expectCount(t, e, host+"/nics", 5)
+	e.ExpectCount(host+"/nics", 5)
 
 	e.FailNext(ovirt.SetupNetworks, "The switch drops everything.")
 	withoutBond := acctest.Edit(t, config, "bond0", "eth2", "bond_slaves", "# bond_slaves")
 	w.Configure(withoutBond).TryApply().ExpectError("rolled back")
 	expect(t, e, host, fields{"status": "up"})
 	w.Apply()
-	expectCount(t, e, host+"/nics", 4)
+	e.ExpectCount(host+"/nics", 4)
 	for _, write := range e.Writes() {
 		if strings.Contains(write.Path, host) && !strings.Contains(write.Body, `"check_connectivity":true`) {
 			t.Errorf("%s %s changed the host without the connectivity check", write.Method, write.Path)

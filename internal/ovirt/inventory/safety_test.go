@@ -27,14 +27,14 @@ func TestPermissionsTouchOnlyWhatTheyMade(t *testing.T) {
 		grant("quota", dataCenter+fmt.Sprintf("quota_id = %q", quotaID)) + grant("system", "")
 	w := e.Workspace()
 	w.Configure(config+grant("taken", dataCenter)).TryApply().ExpectError("already", inherited, "import")
-	expectCount(t, e, "/users/"+user+"/permissions", 5)
+	e.ExpectCount("/users/"+user+"/permissions", 5)
 
 	id := w.Attr("ovirt_permission.quota", "id")
 	w.Configure(config).Forget("ovirt_permission.quota")
 	w.Import("ovirt_permission.quota", "quota/"+e.IDs.DataCenter+"/"+quotaID+"/"+id)
 	w.Plan().ExpectEmpty()
 	w.Destroy()
-	expectCount(t, e, "/users/"+user+"/permissions", 1)
+	e.ExpectCount("/users/"+user+"/permissions", 1)
 	expect(t, e, "/permissions/"+inherited, fields{"data_center.id": e.IDs.DataCenter})
 }
 
@@ -44,10 +44,10 @@ func TestPlanSaysThatAPoolTakesItsVMs(t *testing.T) {
 	config := acctest.File(t, "examples", "resources", "ovirt_vm_pool", "resource.tf")
 	w := e.Workspace()
 	w.Configure(config).Apply().ExpectNoWarning()
-	expectCount(t, e, "/vms", 2)
+	e.ExpectCount("/vms", 2)
 	w.Configure(acctest.Edit(t, config, "desktop-??", "other")).Plan().ExpectWarning("destroys", "desktop-??", "Every VM")
 	w.Destroy().ExpectWarning("destroys", "Every VM")
-	expectCount(t, e, "/vms", 0)
+	e.ExpectCount("/vms", 0)
 }
 
 func TestAPoolOnlyGrows(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAPoolOnlyGrows(t *testing.T) {
 	e.Write("PUT", "/vmpools/"+w.Attr("ovirt_vm_pool.desktops", "id"), body("size", 4))
 	w.Configure(config).Plan().ExpectEmpty()
 	w.Converge(acctest.Edit(t, config, "= 2", "= 3"))
-	expectCount(t, e, "/vms", 4)
+	e.ExpectCount("/vms", 4)
 }
 
 func TestPlanWarnsThatANetworkLosesItsProfiles(t *testing.T) {
@@ -71,7 +71,7 @@ func TestPlanWarnsThatANetworkLosesItsProfiles(t *testing.T) {
 	w.Configure(config).Apply().ExpectNoWarning()
 	withoutVMs := acctest.Edit(t, config, "mtu ", "usages = []\nmtu ")
 	w.Configure(withoutVMs).Apply().ExpectWarning("deletes the vNIC profiles", `"web"`)
-	expectCount(t, e, "/networks/"+w.Attr("ovirt_network.web", "id")+"/vnicprofiles", 0)
+	e.ExpectCount("/networks/"+w.Attr("ovirt_network.web", "id")+"/vnicprofiles", 0)
 	w.Plan().ExpectEmpty().ExpectNoWarning()
 }
 

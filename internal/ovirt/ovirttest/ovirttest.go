@@ -124,6 +124,22 @@ func (e *Engine) Send(method, path string, body wire.Object) {
 	e.Write(method, path, body)
 }
 
+// AddBlankVM makes a stopped VM without devices as an administrator, and returns its ID.
+func (e *Engine) AddBlankVM(name string) string {
+	e.t.Helper()
+	return e.Write(http.MethodPost, "/vms", wire.Object{
+		"name": name, "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"id": ovirt.BlankTemplate},
+	}).String("id")
+}
+
+// ExpectCount fails the test unless a collection has that many items.
+func (e *Engine) ExpectCount(path string, want int) {
+	e.t.Helper()
+	if got := len(e.List(path)); got != want {
+		e.t.Errorf("%s has %d items, want %d", path, got, want)
+	}
+}
+
 // WriteCount counts the provider's writes so far.
 func (e *Engine) WriteCount() int { return len(e.Writes()) }
 

@@ -15,12 +15,6 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func vmByHand(e *ovirttest.Engine, name string) string {
-	blank := engine.Ref(engine.BlankTemplateID)
-	vm := wire.Object{"name": name, "cluster": engine.Ref(e.IDs.Cluster), "template": blank}
-	return e.Write(http.MethodPost, "/vms", vm).String("id")
-}
-
 // attachByHand attaches a disk, or a new one if the id is "", and returns its id.
 func attachByHand(e *ovirttest.Engine, vmID, diskID string) string {
 	disk := engine.Ref(diskID)
@@ -77,7 +71,7 @@ func TestADiskIsMadeOnceAndKeepsItsData(t *testing.T) {
 	}
 
 	id = w.Attr("ovirt_disk.d", "id")
-	other := vmByHand(e, "other")
+	other := e.AddBlankVM("other")
 	w.Plan("-destroy").ExpectNoWarning()
 	attachByHand(e, other, id)
 	w.ApplyStalePlan().ExpectError(other)
@@ -98,7 +92,7 @@ func TestALoginThatCannotSeeWhoHasADiskKeepsIt(t *testing.T) {
 	w := acctest.New(t, p)
 	w.Configure(standaloneDisk(e)).Apply()
 	id := w.Attr("ovirt_disk.d", "id")
-	hidden := vmByHand(e, "hidden")
+	hidden := e.AddBlankVM("hidden")
 	attachByHand(e, hidden, id)
 	w.TryApply("-destroy").ExpectError("does not name to this login", "detach it first")
 	e.Send(http.MethodDelete, "/vms/"+hidden+"/diskattachments/"+id, nil)
@@ -111,7 +105,7 @@ func TestALoginThatCannotSeeWhoHasADiskKeepsIt(t *testing.T) {
 func TestAttachmentsLeaveWhatThePlanDidNotName(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	vm := vmByHand(e, "web")
+	vm := e.AddBlankVM("web")
 	listed, unlisted := attachByHand(e, vm, ""), attachByHand(e, vm, "")
 	config := fmt.Sprintf(`
 resource "ovirt_disk_attachments" "a" {
@@ -130,7 +124,7 @@ resource "ovirt_disk_attachments" "a" {
 	w.ApplyStalePlan().ExpectError(shared)
 
 	e.Send(http.MethodPut, "/disks/"+shared, wire.Object{"shareable": true})
-	attachByHand(e, vmByHand(e, "peer"), shared)
+	attachByHand(e, e.AddBlankVM("peer"), shared)
 	w.Apply().ExpectWarning(shared, "not deleted")
 	if e.Get("/disks/"+unlisted) != nil || e.Get("/disks/"+shared) == nil {
 		t.Fatal("only the disk that no other VM has should be deleted")
@@ -147,7 +141,7 @@ resource "ovirt_disk_attachments" "a" {
 func TestAfterALostResponseOnlyTheAuditLogProvesAnObjectOurs(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	vm := vmByHand(e, "web")
+	vm := e.AddBlankVM("web")
 	nic := e.Write(http.MethodPost, "/vms/"+vm+"/nics", wire.Object{"name": "nic1"}).String("id")
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/nics$", Fault: server.ProxyPage(http.StatusBadGateway)})
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/bookmarks$", Fault: server.LoseResponse()})

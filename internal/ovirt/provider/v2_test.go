@@ -109,9 +109,7 @@ func TestV0TagOpensAndKeepsItsVMs(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	tag := e.Write("POST", "/tags", wire.Object{"name": "blue"}).String("id")
-	vm := e.Write("POST", "/vms", wire.Object{
-		"name": "web", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"name": "Blank"},
-	}).String("id")
+	vm := e.AddBlankVM("web")
 	e.Write("POST", "/vms/"+vm+"/tags", wire.Object{"id": tag})
 	e.ResetRequests()
 	w := e.Workspace().Configure(tagConfig)

@@ -39,10 +39,10 @@ func TestAffinityGroups(t *testing.T) {
 
 	r.send("DELETE", members+"/"+a.id, "")
 	r.Converge(config(member))
-	r.expectCount(r.expand(members), 3)
+	r.engine.ExpectCount(r.expand(members), 3)
 	r.Configure(config(member+"cpu_cores = 2")).Plan().ExpectWarning("may not start again", `"apart"`)
 	r.Configure(config(running + `affinity_group_ids = ["$data"]`)).TryPlan().ExpectError("no group of its cluster")
 
 	r.Configure(config(running + "affinity_group_ids = []\ncpu_cores = 2")).Apply().ExpectNoWarning("may not start again")
-	r.expectCount(r.expand(members), 2)
+	r.engine.ExpectCount(r.expand(members), 2)
 }

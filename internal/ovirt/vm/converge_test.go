@@ -150,12 +150,22 @@ func (m *model) InjectFault(random *rand.Rand) (string, func()) {
 		m.engine.ClearFailures()
 		m.engine.WaitIdle()
 	}
+	// Every read finds the engine's work done, so that a seed meets the same requests on any machine.
+	m.engine.Inject(server.Rule{Method: http.MethodGet, Times: server.Always, Fault: server.Before(m.engine.WaitIdle)})
 	if random.IntN(4) == 0 {
-		work := acctest.Pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk,
-			ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
+		diskWork := []ovirt.Work{ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk, ovirt.HotPlugDisk}
+		work := acctest.Pick(random,
+			append(diskWork, ovirt.CreateVM, ovirt.StartVM, ovirt.HotPlugMemory, ovirt.HotPlugCPU)...)
 		m.engine.FailNext(work, "injected")
+		if slices.Contains(diskWork, work) {
+			// The disks are changed concurrently, so all of them fail, and not whichever comes first.
+			for range m.sizes {
+				m.engine.FailNext(work, "injected")
+			}
+		}
 		return fmt.Sprint("a failed job: ", work), clearFault
 	}
+
 	const internalError = `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`
 	faults := map[string]server.Fault{
 		"a lost response":  server.LoseResponse(),
@@ -169,14 +179,23 @@ func (m *model) InjectFault(random *rand.Rand) (string, func()) {
 		"a refusal":        server.Respond(http.StatusBadRequest, "application/json", internalError),
 	}
 	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
-	rule := server.Rule{Path: "/api/", WritesOnly: true, Nth: 1 + random.IntN(6), Fault: faults[name]}
-	if random.IntN(3) == 0 {
+	rule := server.Rule{Path: sequentialRequests, WritesOnly: true, Nth: 1 + random.IntN(4), Fault: faults[name]}
+	switch kind := random.IntN(3); {
+	case kind == 0:
 		rule.WritesOnly = false
-		rule.Nth = 1 + random.IntN(25)
+		rule.Nth = 1 + random.IntN(15)
+	case kind == 1 && name != "an expired token": // One disk's fault would expire the token of another's repeat.
+		method := acctest.Pick(random, http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete)
+		rule = server.Rule{Method: method, Path: "/disks|/diskattachments", Each: true, Nth: 1, Fault: faults[name]}
 	}
 	m.engine.Inject(rule)
-	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), clearFault
+	return fmt.Sprintf("%s at request %d of %s %s (writes only: %t)",
+		name, rule.Nth, rule.Method, rule.Path, rule.WritesOnly), clearFault
 }
+
+// sequentialRequests matches the requests that come in a fixed order, which those for disks do not.
+const sequentialRequests = `/api/(clusters|templates|vnicprofiles|storagedomains|` +
+	`vms(/[^/]+(/(start|shutdown|nics|snapshots|reporteddevices).*)?)?$)`
 
 func (m *model) Restarts() int {
 	for _, vm := range m.engine.List("/vms") {
@@ -193,7 +212,7 @@ func (m *model) Restarts() int {
 
 func (m *model) Check() {
 	m.T.Helper()
-	m.expectCount("/vms", 1)
+	m.engine.ExpectCount("/vms", 1)
 	g := m.guest("web")
 	want := fields{
 		"name": "web", "status": map[string]string{"running": "up", "stopped": "down"}[m.power],
@@ -213,7 +232,7 @@ func (m *model) Check() {
 		m.mustExist[m.diskOf[key]] = true
 	}
 	g.expectEngine(want)
-	m.expectCount(m.expand("/clusters/$cluster/affinitygroups/$group/vms"), m.groups)
+	m.engine.ExpectCount(m.expand("/clusters/$cluster/affinitygroups/$group/vms"), m.groups)
 	existing := map[string]bool{}
 	for _, d := range m.engine.List("/disks") {
 		existing[d.String("id")] = true

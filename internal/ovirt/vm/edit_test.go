@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -461,7 +462,8 @@ func TestRestartGroup(t *testing.T) {
 	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.Configure(config(4)).TryApply().ExpectError("no room").ExpectError("was not restarted", `restart_group "db"`)
-	r.expectCount("/vms?search=status=up", 2)
+	r.engine.ExpectCount("/vms?search=status=up", 2)
+	r.engine.Inject(server.Rule{Path: "/start$", Fault: server.Before(r.holdGroupListings())})
 	r.Apply()
 	for i := range 3 {
 		r.guest(fmt.Sprintf("db[%d]", i)).expectEngine(fields{"status": "up", "cpu.topology.cores": 4})
@@ -483,5 +485,5 @@ func TestGuestThatIgnoresThePowerButtonNeedsForceStop(t *testing.T) {
 	g.expectState(fields{"restart_count": 1})
 	r.useWeb(base + "cpu_cores = 2").Apply()
 	r.Destroy()
-	r.expectCount("/vms", 0)
+	r.engine.ExpectCount("/vms", 0)
 }

@@ -95,8 +95,8 @@ func TestExampleWorksOnTheOldestEngineAndForAPlainUser(t *testing.T) {
 				r.useWeb(`placement_policy_affinity = "pinned"`).TryPlan().ExpectError("administrator", "placement_policy_affinity")
 			}
 			r.Configure(example(t)).Destroy().ExpectWarning(`Destroying VM "web"`, "web_data")
-			r.expectCount("/vms", 0)
-			r.expectCount("/disks", 1)
+			r.engine.ExpectCount("/vms", 0)
+			r.engine.ExpectCount("/disks", 1)
 		})
 	}
 }

@@ -17,12 +17,23 @@ disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }
 nics  = { nic1 = { vnic_profile_id = "$backend" }, nic2 = { vnic_profile_id = "$mgmt" } }
 `
 
+// holdCopyUntilNewDisk keeps the engine copying the next VM's disks until the provider asks for a new disk.
+func (r *rig) holdCopyUntilNewDisk() {
+	r.engine.Jobs.SetTaskTime(time.Hour)
+	r.engine.Inject(server.Rule{Method: http.MethodPost, Path: "/disks$", Fault: server.Before(func() {
+		r.engine.Jobs.SetTaskTime(server.DefaultTaskTime)
+		r.engine.Jobs.FastForward()
+	})})
+}
+
 func TestCreateWaitsForSlowDisks(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, server.Options{TaskTime: 400 * time.Millisecond})
+	r := newRig(t)
+	r.holdCopyUntilNewDisk()
 	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
 	r.useWeb(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
-	r.expectCount("/disks", 1)
+	r.engine.ExpectCount("/disks", 1)
+	r.holdCopyUntilNewDisk()
 	r.useWeb(wholeVM + "clone = true").ApplyAndConverge()
 	r.guest("web").expectEngine(fields{
 		"status":                   "up",
@@ -46,12 +57,12 @@ func TestEveryResponseIsLostOnce(t *testing.T) {
 		injections = append(injections, r.engine.Inject(rule))
 	}
 	r.useWeb(wholeVM).Apply()
-	r.expectCount("/vms", 1)
+	r.engine.ExpectCount("/vms", 1)
 	g := r.guest("web")
 	g.expectEngine(fields{"status": "up", "disk.#": 2, "nic.#": 2})
 	g.expectRestarts(0)
 	r.Destroy()
-	r.expectCount("/disks", 1)
+	r.engine.ExpectCount("/disks", 1)
 	for i, injection := range injections {
 		if injection.Fired() != 1 {
 			t.Errorf("fault %d never fired", i)
@@ -74,8 +85,8 @@ func TestFailuresLeaveWhatExistsInState(t *testing.T) {
 	r.TryApply().ExpectOnly("ovirt_vm.web", "replace").ExpectError("could not start it", "no host has room")
 	r.guest("web").expectEngine(fields{"status": "down", "disk.#": 2})
 	r.Apply().ExpectOnly("ovirt_vm.web", "replace")
-	r.expectCount("/vms", 1)
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/vms", 1)
+	r.engine.ExpectCount("/disks", 3)
 
 	// Another VM with the same name is not mistaken for the new one.
 	r.Configure(r.resource("web", wholeVM) + r.resource("twin", `name = "web"`)).TryApply().ExpectError("already in use")
@@ -185,18 +196,21 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 			if err := apply.Start(); err != nil {
 				t.Fatal(err)
 			}
+			ended := make(chan error, 1)
+			go func() { ended <- apply.Wait() }()
 			select {
 			case <-sent:
-			case <-time.After(time.Minute):
-				t.Error("the request never came")
+			case err := <-ended:
+				t.Fatalf("the apply ended before the request came (%v)", err)
 			}
-			if err := apply.Process.Signal(os.Interrupt); err != nil || apply.Wait() == nil {
+			if err := apply.Process.Signal(os.Interrupt); err != nil || <-ended == nil {
 				t.Fatalf("the apply was not interrupted (%v)", err)
 			}
+			e.WaitForRequests()
 			r.guest("web").expectEngine(fields{"name": "web"})
 			r.Destroy()
-			r.expectCount("/vms", 0)
-			r.expectCount("/disks", 1)
+			r.engine.ExpectCount("/vms", 0)
+			r.engine.ExpectCount("/disks", 1)
 		})
 	}
 }

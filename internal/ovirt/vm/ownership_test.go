@@ -24,8 +24,7 @@ func newUserRig(t *testing.T) *rig {
 // createBlankVM makes a VM by hand.
 func (r *rig) createBlankVM(name string) guest {
 	r.T.Helper()
-	body := fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`, name)
-	return guest{rig: r, name: name, id: r.send("POST", "/vms", body).String("id")}
+	return guest{rig: r, name: name, id: r.engine.AddBlankVM(name)}
 }
 
 // moveDiskTo detaches a key's disk and attaches it to another VM.
@@ -60,7 +59,7 @@ func TestDiskThatAnotherVMHasIsNeverDeleted(t *testing.T) {
 			g.moveDiskTo("late", other)
 			r.ApplyPlan().ExpectWarning(`does not delete its disk "web_late"`)
 			other.expectEngine(fields{"disk.#": 3})
-			r.expectCount("/vms", 1)
+			r.engine.ExpectCount("/vms", 1)
 		})
 	}
 }
@@ -102,7 +101,7 @@ func TestNewDiskIsMadeOnceAndOwned(t *testing.T) {
 		r.engine.WaitIdle()
 		r.Apply().ExpectNoWarning("has lost")
 		g.expectEngine(fields{"disk.#": i + 2})
-		r.expectCount("/disks", i+3)
+		r.engine.ExpectCount("/disks", i+3)
 	}
 
 	// A key that comes back gets a new disk, not the one that it had before.
@@ -113,7 +112,7 @@ func TestNewDiskIsMadeOnceAndOwned(t *testing.T) {
 		t.Error("the key got its old disk back")
 	}
 	r.Destroy()
-	r.expectCount("/disks", 2)
+	r.engine.ExpectCount("/disks", 2)
 }
 
 func TestProtectionFromATemplateComesLast(t *testing.T) {
@@ -143,7 +142,7 @@ func TestImportCommandServesOutputsAndOwnsOnlyWhatIsDeclared(t *testing.T) {
 	r.engine.ExpectNoWrites()
 	g.expectState(fields{"disks.#": 2, "owned_disk_ids.#": 2})
 	r.Destroy()
-	r.expectCount("/disks", 2)
+	r.engine.ExpectCount("/disks", 2)
 	g.expectFields("the undeclared disk", r.engine.Get("/disks/"+undeclared), fields{"status": "ok"})
 }
 

@@ -63,6 +63,6 @@ func TestRepairThatCannotWorkDoesNotBlockADestroy(t *testing.T) {
 	g.attachByHand("web_data")
 	r.TryApply().ExpectWarning("Cannot tell the disks").ExpectError("matches several disks")
 	r.Destroy()
-	r.expectCount("/vms", 0)
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/vms", 0)
+	r.engine.ExpectCount("/disks", 3)
 }

@@ -72,8 +72,8 @@ func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
 		t.Error("the old boot disk is still there")
 	}
 	off.expectEngine(fields{"status": "down", "disk_attachments.disk_attachment.#": 1})
-	r.expectCount("/vms", 3)
-	r.expectCount("/disks", 3+4)
+	r.engine.ExpectCount("/vms", 3)
+	r.engine.ExpectCount("/disks", 3+4)
 
 	// An import knows where the new disk came from.
 	r.Forget(off.address())
@@ -81,7 +81,7 @@ func TestRebuildKeepsAllButTheBootDisk(t *testing.T) {
 	off.expectState(fields{"template_id": "$second", "effective_template_id": "$template"})
 	r.Converge(config("$second", "b"))
 	r.Destroy()
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/disks", 3)
 }
 
 func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
@@ -115,7 +115,7 @@ func TestARebuildThatCannotWorkLeavesTheGuestAlone(t *testing.T) {
 	r.send("PUT", "/storagedomains/$data", `{"critical_space_action_blocker": 1000000}`)
 	r.TryApply().ExpectError("Low disk space")
 	r.guest("web").expectRestarts(0)
-	r.expectCount("/disks", disks)
+	r.engine.ExpectCount("/disks", disks)
 	r.Configure(config("$template", "$blank", "$template")).Plan().ExpectEmpty()
 }
 
@@ -142,22 +142,22 @@ func TestAKilledRebuildIsFoundOnTheEngine(t *testing.T) {
 	killAt(`"$second"`, http.MethodDelete, "/diskattachments/", 1)
 	use(`"$template"`).ApplyAndConverge()
 	g.expectRestarts(0)
-	r.expectCount("/disks", others+1)
-	r.expectCount("/vms", 1)
+	r.engine.ExpectCount("/disks", others+1)
+	r.engine.ExpectCount("/vms", 1)
 
 	// No disk has the boot flag. Then another image is asked for, and that run is killed after its start.
 	killAt(`"$second"`, http.MethodPut, "/diskattachments/", 2)
 	killAt(`"$third"`, http.MethodPost, "/start", 1)
-	r.expectCount("/disks", others+3)
+	r.engine.ExpectCount("/disks", others+3)
 	use(`"$template"`).ApplyAndConverge()
 	g.expectState(fields{"disks.root.id": g.disk("root"), "disks.data.id": g.disk("data")})
 	g.expectInitialized(false)
-	r.expectCount("/disks", others+1)
+	r.engine.ExpectCount("/disks", others+1)
 
 	killAt(`"$second"`, http.MethodPost, "/vms$", 1)
 	r.Destroy().ExpectWarning("temporary VM")
-	r.expectCount("/disks", others-1)
-	r.expectCount("/vms", 0)
+	r.engine.ExpectCount("/disks", others-1)
+	r.engine.ExpectCount("/vms", 0)
 }
 
 func TestRollbackPutsSettingsAndDevicesBack(t *testing.T) {
@@ -199,9 +199,9 @@ func TestRollbackPutsSettingsAndDevicesBack(t *testing.T) {
 		"nics.nic.#": 2, "nic.nic2.mac.address": g.attributes.String("nics.nic2.mac"), "nic.nic1.vnic_profile.id": "$mgmt",
 	})
 	g.expectState(fields{"template_id": "$template", "disks.root.id": g.disk("root")})
-	r.expectCount("/disks", disks)
+	r.engine.ExpectCount("/disks", disks)
 	r.useWeb(before).Plan().ExpectEmpty()
 
 	r.useWeb(after).ApplyAndConverge().ExpectWarning("will get a rebuild", g.disk("root"))
-	r.expectCount("/disks", disks)
+	r.engine.ExpectCount("/disks", disks)
 }

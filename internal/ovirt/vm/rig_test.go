@@ -102,14 +102,6 @@ func (r *rig) createFloatingDisk(alias, more string) string {
 	return r.send("POST", "/disks", body).String("id")
 }
 
-// expectCount fails the test unless a collection has that many items.
-func (r *rig) expectCount(path string, want int) {
-	r.T.Helper()
-	if got := len(r.engine.List(path)); got != want {
-		r.T.Errorf("%s has %d items, want %d", path, got, want)
-	}
-}
-
 // guest is one VM of a rig, as an administrator sees it.
 type guest struct {
 	*rig

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -13,7 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// readyCheck serves a health check, which passes while healthy returns true. It returns the attribute.
+// readyCheck serves a health check, which passes while healthy returns true. It returns the attribute. The timeout
+// ends only a check that fails: the first probe is always awaited.
 func (r *rig) readyCheck(healthy func() bool) string {
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if !healthy() {
@@ -24,6 +26,23 @@ func (r *rig) readyCheck(healthy func() bool) string {
 	host, port, err := net.SplitHostPort(service.Listener.Addr().String())
 	r.Must(err)
 	return fmt.Sprintf("ready_check = { host = %q, port = %s, path = \"/\", timeout = \"100ms\" }\n", host, port)
+}
+
+// holdGroupListings keeps a restart from seeing the members of its group until release is called. Core begins
+// the members' updates in no fixed order, and a restart waits only so long for another member's to begin.
+func (r *rig) holdGroupListings() (release func()) {
+	released := make(chan struct{})
+	hold := func(w http.ResponseWriter, request *http.Request, engine http.Handler) {
+		if strings.HasPrefix(request.URL.Query().Get("search"), "comment=") {
+			select {
+			case <-released:
+			case <-request.Context().Done():
+			}
+		}
+		engine.ServeHTTP(w, request)
+	}
+	r.engine.Inject(server.Rule{Method: http.MethodGet, Path: "/vms$", Times: server.Always, Fault: hold})
+	return sync.OnceFunc(func() { close(released) })
 }
 
 func TestVersionsOfATemplateRollThroughThinVMs(t *testing.T) {
@@ -54,9 +73,9 @@ func TestVersionsOfATemplateRollThroughThinVMs(t *testing.T) {
 		t.Errorf("its boot disk holds %.10q", content)
 	}
 	r.Destroy()
-	r.expectCount("/vms", 0)
-	r.expectCount("/disks", 1)
-	r.expectCount("/templates?search=name%3Dgolden", 0)
+	r.engine.ExpectCount("/vms", 0)
+	r.engine.ExpectCount("/disks", 1)
+	r.engine.ExpectCount("/templates?search=name%3Dgolden", 0)
 }
 
 func TestRebuildKeepsTheOptionsOfAProtectedVMsBootDisk(t *testing.T) {
@@ -118,8 +137,11 @@ func TestAFailingRolloutLeavesOneMemberDownAtMost(t *testing.T) {
 	use("", newImage).TryApply().ExpectError(`VM "b"`, "was not restarted")
 	b.expectRestarts(1)
 	broken.Store(false)
+	// The update of the first member has begun once it takes its mark off.
+	release := r.holdGroupListings()
+	r.engine.Inject(server.Rule{Method: http.MethodPut, Path: "/vms/" + a.id + "$", Fault: server.After(release)})
 	r.ApplyAndConverge()
-	r.expectCount("/disks", 3+2)
+	r.engine.ExpectCount("/disks", 3+2)
 }
 
 func TestRollbackAfterAKilledRunRestoresSettings(t *testing.T) {

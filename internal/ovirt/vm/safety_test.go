@@ -104,7 +104,7 @@ func TestReplacementKeepsData(t *testing.T) {
 	// The VM's own disk is deleted with it, even if someone has detached the disk.
 	g.request("DELETE", "/diskattachments/"+g.disk("data"), "")
 	r.Destroy("-target=" + g.address())
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/disks", 3)
 	for _, id := range []string{byHand, old.disk("kept")} {
 		g.expectFields("a disk that is not the VM's", r.engine.Get("/disks/"+id), fields{"status": "ok"})
 	}
@@ -124,7 +124,7 @@ func TestTaintDeletesOnlyItsOwnDisks(t *testing.T) {
 	r.Run("taint", old.address())
 	r.Apply()
 	r.guest("web").expectEngine(fields{"disk.#": 2, "disk.system.id": "$system"})
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/disks", 3)
 }
 
 func TestDestroyChecksBeforeItStops(t *testing.T) {
@@ -145,7 +145,7 @@ func TestDestroyChecksBeforeItStops(t *testing.T) {
 
 	g.request("DELETE", "/snapshots/"+snapshot, "")
 	r.Destroy()
-	r.expectCount("/disks", 2)
+	r.engine.ExpectCount("/disks", 2)
 }
 
 func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
@@ -194,7 +194,7 @@ func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 		ExpectError("no VM with that id or name")
 	r.Configure(config).Destroy()
 	// The template's disk, the standalone disk and the undeclared disk are left.
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/disks", 3)
 }
 
 func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {

@@ -63,5 +63,5 @@ func TestSnapshotsBeforeRestartsAndARestoreByHand(t *testing.T) {
 
 	// Its own snapshot does not keep the standalone disk from outliving it.
 	r.Destroy()
-	r.expectCount("/disks", 2)
+	r.engine.ExpectCount("/disks", 2)
 }

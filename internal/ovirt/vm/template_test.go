@@ -58,7 +58,7 @@ func TestWhatAVMInheritsFromItsTemplate(t *testing.T) {
 	})
 	r.Destroy()
 	// Only the disks of the two templates are left.
-	r.expectCount("/disks", 3)
+	r.engine.ExpectCount("/disks", 3)
 }
 
 func TestCopyOfASnapshot(t *testing.T) {
@@ -81,5 +81,5 @@ func TestCopyOfASnapshot(t *testing.T) {
 		ExpectWarning("to change snapshot_id")
 	r.Configure(source+r.resource("web", body)).Apply().ExpectOnly(g.address(), "update")
 	r.Destroy()
-	r.expectCount("/disks", 1)
+	r.engine.ExpectCount("/disks", 1)
 }

@@ -59,7 +59,7 @@ func TestStateOfV2(t *testing.T) {
 		t.Errorf("the edit that v2 never sent took the writes %+v", writes)
 	}
 	r.Destroy()
-	r.expectCount("/disks", 1)
+	r.engine.ExpectCount("/disks", 1)
 }
 
 func TestStateOfV0IsRefused(t *testing.T) {
