@@ -30,6 +30,14 @@ type Planning struct {
 // Changed reports whether the plan does anything.
 func (p *Planning) Changed() bool { return p.Prior == nil || p.Type.Fields.Changed(p.Planned, p.Prior) }
 
+// WarnOfFinding warns of something that the plan has found outside state, and that decides a planned value.
+// Core plans again during apply. If the finding is new by then, core stops with an error that blames the provider.
+// A provider cannot tell the two plans apart, so the warning explains that error in both.
+func (p *Planning) WarnOfFinding(summary, detail string) {
+	p.Diagnostics.AddWarning(summary, detail+"\n\nIf this is new since the plan was made, the apply stops with "+
+		`"inconsistent final plan" before it writes this resource. That is not a bug: plan again.`)
+}
+
 // keepImportedSecrets makes the plan empty if all that it does is omit secrets that an import has read. In any
 // other plan they only leave the state.
 func (p *Planning) keepImportedSecrets() {

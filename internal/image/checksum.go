@@ -20,7 +20,7 @@ var algorithms = map[string]func() hash.Hash{
 
 // checksumForms match "sha256:<hex>" and the lines of GNU and BSD checksum files.
 var checksumForms = []*regexp.Regexp{
-	regexp.MustCompile(`^(?:(md5|sha-?\d+)\s*[:=]\s*)?([0-9a-f]+)(?:[ \t]+\S.*)?$`),
+	regexp.MustCompile(`^(?:(md5|sha-?\d+)[\s:=]+)?([0-9a-f]+)(?:[ \t]+\S.*)?$`),
 	regexp.MustCompile(`^(md5|sha-?\d+) ?\(.*\) ?= ?([0-9a-f]+)$`),
 }
 
@@ -40,6 +40,7 @@ func ParseChecksum(text string) (Checksum, error) {
 	if strings.Contains(text, "\n") {
 		return Checksum{}, errors.New("it has several lines; give only the line of this file")
 	}
+	text = strings.Replace(text, "sha2-", "sha", 1) // OpenSSL 3 writes "SHA2-256".
 	for _, form := range checksumForms {
 		if match := form.FindStringSubmatch(text); match != nil {
 			return newChecksum(strings.ReplaceAll(match[1], "-", ""), match[2])

@@ -12,7 +12,14 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz/lzma"
 )
+
+// maxWindow limits the memory that a compressed file may ask for. It suffices for xz -9 and zstd --long.
+const maxWindow = 128 << 20
+
+var errWindow = fmt.Errorf("it was compressed with a window of more than %d MiB, which is the limit; "+
+	"unpack it first, or compress it again with the default settings of xz or zstd", maxWindow>>20)
 
 // compression is a format that [Open] unpacks.
 type compression struct {
@@ -32,7 +39,8 @@ var compressions = []compression{
 	{"xz", []string{".xz"}, []string{"\xfd7zXZ\x00"}, openXZ},
 	// pzstd starts with a skippable frame. A decoder without concurrency has nothing to close.
 	{"zstd", []string{".zst", ".zstd"}, []string{"\x28\xb5\x2f\xfd", "P*M\x18"}, func(r io.Reader) (io.Reader, error) {
-		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
+		return zstd.NewReader(r,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))
 	}},
 }
 
@@ -65,7 +73,16 @@ func (c *compression) unpack(ctx context.Context, packed io.Reader, dir string) 
 		file, err = spool(ctx, content, dir)
 	}
 	if err != nil && !errors.Is(err, ErrTempDir) && ctx.Err() == nil {
-		err = fmt.Errorf("cannot unpack it, as its %s data is truncated or damaged: %w", c.name, err)
+		err = c.explain(err)
 	}
 	return file, err
+}
+
+// explain rewords a decoder's error.
+func (c *compression) explain(err error) error {
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) ||
+		errors.As(err, new(*lzma.ErrDictSize)) {
+		return errWindow
+	}
+	return fmt.Errorf("cannot unpack it, as its %s data is truncated or damaged: %w", c.name, err)
 }

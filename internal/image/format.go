@@ -3,6 +3,7 @@ package image
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -38,7 +39,8 @@ var signatures = []struct {
 	{"zip", 0, "PK\x03\x04"}, {"7z", 0, "7z\xbc\xaf\x27\x1c"}, {"lzo", 0, "\x89LZO"}, {"lz4", 0, "\x04\x22\x4d\x18"},
 }
 
-var errWebPage = errors.New("it is a web page (HTML or XML), not an image; " +
+// ErrWebPage means that a server has sent a page in place of an image.
+var ErrWebPage = errors.New("it is a web page (HTML or XML), not an image; " +
 	"the address may lead to a login, an error page or a list of files")
 
 func isWebPage(start []byte) bool {
@@ -65,7 +67,7 @@ type Info struct {
 
 func formatOf(start []byte) (Format, error) {
 	if isWebPage(start) {
-		return "", errWebPage
+		return "", ErrWebPage
 	}
 	if packing := compressionOf(start); packing != nil {
 		return Format(packing.name), nil
@@ -82,7 +84,10 @@ func formatOf(start []byte) (Format, error) {
 func Sniff(ctx context.Context, s Source) (Format, error) {
 	var content io.Reader
 	if s.URL != "" {
-		resp, err := s.Request(ctx, http.MethodGet)
+		var cancel context.CancelFunc
+		ctx, cancel = withProbeTimeout(ctx)
+		defer cancel()
+		resp, err := s.request(ctx, http.MethodGet)
 		if err != nil {
 			return "", err
 		}
@@ -98,7 +103,7 @@ func Sniff(ctx context.Context, s Source) (Format, error) {
 	}
 	format, err := sniff(content)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", s, err)
+		return "", fmt.Errorf("%s: %w", s, cmp.Or(context.Cause(ctx), err))
 	}
 	return format, nil
 }
@@ -109,6 +114,9 @@ func sniff(content io.Reader) (Format, error) {
 	if packing := compressionOf(start); packing != nil {
 		if content, err = packing.open(buffered); err == nil {
 			start, err = bufio.NewReader(content).Peek(sniffLength)
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return "", packing.explain(err)
 		}
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -85,13 +85,13 @@ func (s Source) read(ctx context.Context, source io.Reader, local *File) (*File,
 	var err error
 	switch {
 	case s.Unpack && isPage:
-		return nil, errWebPage
+		return nil, ErrWebPage
 	case s.Unpack && packing != nil:
 		file, err = packing.unpack(ctx, buffered, s.TempDir)
 	case local == nil:
 		file, err = spool(ctx, buffered, s.TempDir)
 	}
-	if errors.Is(err, ErrTempDir) {
+	if errors.Is(err, ErrTempDir) || errors.Is(err, errWindow) {
 		return nil, err
 	}
 	// A failed download or a wrong checksum explains a damaged archive better than the archive's own error.

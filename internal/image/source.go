@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,6 +18,12 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/transport"
+)
+
+const (
+	// probeTimeout limits the requests that a plan or a refresh sends to the server of a source.
+	probeTimeout = 20 * time.Second
+	maxRedirects = 10
 )
 
 // Source says where a file comes from. Exactly one of URL and Path is set.
@@ -29,6 +36,8 @@ type Source struct {
 	// TLS says which servers to trust, and Getenv supplies the proxy variables.
 	TLS    transport.TLS
 	Getenv func(string) string
+	// Dial opens a connection. It is nil except in tests.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// TempDir is the folder of the temporary file. The default is the system's.
 	TempDir string
 }
@@ -67,8 +76,31 @@ func (s Source) String() string {
 	return s.Name() + " from " + u.Host
 }
 
-// Request sends a GET or a HEAD to the source's server. Any status but 200 is an error.
-func (s Source) Request(ctx context.Context, method string) (*http.Response, error) {
+// Probe sends a GET or a HEAD, and reads no content. It returns the size, or 0 if the server does not state one.
+func (s Source) Probe(ctx context.Context, method string) (int64, error) {
+	ctx, cancel := withProbeTimeout(ctx)
+	defer cancel()
+	resp, err := s.request(ctx, method)
+	if err != nil {
+		return 0, err
+	}
+	return max(resp.ContentLength, 0), resp.Body.Close()
+}
+
+func withProbeTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, probeTimeout, fmt.Errorf("the server did not respond within %s", probeTimeout))
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) > maxRedirects {
+		return fmt.Errorf("it was redirected more than %d times", maxRedirects)
+	}
+	next.Header.Del("Referer") // It would give the URL's token to the next server.
+	return nil
+}
+
+// request sends a GET or a HEAD to the source's server. Any status but 200 is an error.
+func (s Source) request(ctx context.Context, method string) (*http.Response, error) {
 	if err := CheckURL(s.URL); err != nil {
 		return nil, err
 	}
@@ -80,8 +112,9 @@ func (s Source) Request(ctx context.Context, method string) (*http.Response, err
 	if err != nil {
 		return nil, err
 	}
-	client := http.Client{Transport: &http.Transport{
-		TLSClientConfig: tlsConfig, Proxy: transport.Proxy(s.Getenv), DisableKeepAlives: true, DisableCompression: true,
+	client := http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+		TLSClientConfig: tlsConfig, Proxy: transport.Proxy(s.Getenv), DialContext: s.Dial,
+		DisableKeepAlives: true, DisableCompression: true,
 	}}
 	resp, err := client.Do(req)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -138,7 +171,7 @@ func (s Source) openURL(ctx context.Context) (*File, error) {
 		cancel(fmt.Errorf("the server sent nothing for %s", transport.DefaultStallTimeout))
 	})
 	defer watchdog.Stop()
-	resp, err := s.Request(ctx, http.MethodGet)
+	resp, err := s.request(ctx, http.MethodGet)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ type xzReader struct {
 
 func openXZ(r io.Reader) (io.Reader, error) {
 	packed := &tailReader{source: r}
-	content, err := xz.NewReader(packed)
+	content, err := xz.ReaderConfig{DictCap: maxWindow}.NewReader(packed)
 	return &xzReader{content: content, packed: packed}, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -43,19 +42,13 @@ func checkReplacingImage(ctx context.Context, c *engine.Client, plan *generic.Pl
 	}
 }
 
-// probeTimeout bounds a plan's wait for the server of an image.
-const probeTimeout = 20 * time.Second
-
 func probeImage(ctx context.Context, c *engine.Client, values tfvalue.Object) error {
 	if values.Known(diskOrigin.URL) {
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		defer cancel()
-		// A signed address is often valid only for a GET. Its body is not read.
-		resp, err := diskOrigin.Source(c, values).Request(ctx, http.MethodGet)
-		if err != nil {
+		// A signed address is often valid only for a GET.
+		if _, err := diskOrigin.Source(c, values).Probe(ctx, http.MethodGet); err != nil {
 			return fmt.Errorf("%s: %w", diskOrigin.URL, err)
 		}
-		return resp.Body.Close()
+		return nil
 	}
 	content, err := openImage(ctx, c, values)
 	if err == nil {

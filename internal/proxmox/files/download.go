@@ -120,7 +120,9 @@ func completeDownload(ctx context.Context, c *engine.Client, plan *generic.Plann
 	}
 	// If the URL has no valid file name, or its server does not respond, the apply tries again.
 	if planned.Known("content_type") && checkDownloadName(planned, name) == nil {
-		_ = nameDownload(ctx, c, planned, name)
+		if err := nameDownload(ctx, c, planned, name); err != nil && planned.Known("url") {
+			warnOfUnknownFormat(plan, "url", err)
+		}
 	}
 }
 
@@ -139,14 +141,14 @@ func sizeOf(metadata *urlMetadata) (size int64, known bool) {
 // queryMetadata asks the URL's server for the file's name and size, from the machine that downloads it.
 func (d downloadStore) queryMetadata(ctx context.Context, values tfvalue.Object) (*urlMetadata, error) {
 	if isUnpackedHere(values) {
-		size, err := remoteSize(ctx, downloadSource(d.client, values))
+		size, err := downloadSource(d.client, values).Probe(ctx, http.MethodHead)
 		if size == 0 {
 			return nil, err
 		}
 		return &urlMetadata{Size: &size}, nil
 	}
 	params := api.GetNodeQueryUrlMetadataParams{
-		Url: new(values.String("url")), VerifyCertificates: new(values.Bool("verify")),
+		Url: new(strings.TrimSpace(values.String("url"))), VerifyCertificates: new(values.Bool("verify")),
 	}
 	return engine.Do(ctx, d.client, api.GetNodeQueryUrlMetadata(values.String("node_name"), params))
 }
@@ -225,12 +227,21 @@ func (d downloadStore) download(ctx context.Context, req *generic.Request, metad
 		return err
 	}
 	_, _, params["filename"] = engine.SplitVolume(req.Values.String("id"))
-	if checksum, _ := downloadChecksum(req.Values); !checksum.IsZero() {
+	params["url"] = strings.TrimSpace(req.Values.String("url"))
+	if checksum, err := downloadChecksum(req.Values); !checksum.IsZero() {
 		params["checksum"] = checksum.Hex
 		params["checksum-algorithm"] = checksum.Algorithm
+	} else if err == nil && !params.Has("checksum-algorithm") {
+		delete(params, "checksum") // An empty one checks nothing, as everywhere else.
 	}
 	if err := d.runDownload(ctx, req, params); err != nil {
 		return err
+	}
+	// Some servers label every file as HTML, so this is no error.
+	isHTML := metadata != nil && metadata.Mimetype != nil && *metadata.Mimetype == "text/html"
+	if isHTML && req.Values.String("checksum") == "" {
+		req.Diagnostics.AddWarning(fmt.Sprintf("File %s may be a web page", req.Values.String("id")),
+			"Its server says that it is HTML, so url may lead to a login or a list of files. Set checksum to be sure.")
 	}
 	var sourceSize wire.Value
 	if size, known := sizeOf(metadata); known {
@@ -289,7 +300,7 @@ func (d downloadStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 // was not recorded, it is added to doc. A file with a checksum never counts as changed.
 func (d downloadStore) sourceChanged(ctx context.Context, req *generic.Request, doc wire.Object) bool {
 	prior := req.Values
-	if !prior.Known("url") || prior.Known("checksum") {
+	if !prior.Known("url") || prior.String("checksum") != "" {
 		return false
 	}
 	metadata, err := d.queryMetadata(ctx, prior)

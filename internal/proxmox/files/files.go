@@ -77,7 +77,7 @@ func checkName(content, name string) error {
 
 // nameInURL returns the last part of a URL's path.
 func nameInURL(address string) string {
-	u, err := url.Parse(address)
+	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil {
 		return ""
 	}

@@ -36,8 +36,12 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	planned, id := plan.Planned, plan.Planned.String("id")
 	isNew := plan.Prior == nil || len(plan.Replace) > 0
 	mayTakeOver := planned.Bool(f.overwriteAttribute) || planned.Unknown(f.overwriteAttribute)
+	free, lookupErr := true, error(nil)
+	if isNew && mayTakeOver {
+		free, lookupErr = isFree(ctx, c, planned)
+	}
 	switch {
-	case isNew && mayTakeOver && !isFree(ctx, c, planned):
+	case !free:
 		// The effect is only possible, because in a replacement the file is gone by the time OpenTofu plans again.
 		plan.Effects = effect.List{
 			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.overwriteAttribute, Possible: true},
@@ -69,11 +73,21 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	if id == "" || len(plan.Effects) == 0 {
 		return
 	}
-	if _, found, _ := c.Volume(ctx, node, id); found { // The apply reports a failed listing.
-		plan.Diagnostics.AddWarning(fmt.Sprintf("File %s exists, and will be overwritten", id), fmt.Sprintf(
+	switch {
+	case lookupErr == nil:
+		plan.WarnOfFinding(fmt.Sprintf("File %s exists, and will be overwritten", id), fmt.Sprintf(
 			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.",
 			f.overwriteAttribute))
+	case !c.IsPlanned(planned.String("datastore_id")):
+		plan.WarnOfFinding(fmt.Sprintf("File %s may be overwritten", id),
+			fmt.Sprintf("The plan cannot tell whether it exists: %v", lookupErr))
 	}
+}
+
+// warnOfUnknownFormat says why the plan lacks the id of an image, whose name ends in its format.
+func warnOfUnknownFormat(plan *generic.Planning, source string, err error) {
+	plan.WarnOfFinding("The format of the image in "+source+" is not known yet",
+		fmt.Sprintf("The apply reads it again to choose the file's name. It cannot be used now: %v", err))
 }
 
 func hasUnknownSource(planned tfvalue.Object) bool {
@@ -113,12 +127,16 @@ func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan 
 
 // isFree reports whether writing a new file certainly costs nobody's data: the storage lacks it, or this run made
 // it. The second case keeps the plan during apply the same, when two resources write one file.
-func isFree(ctx context.Context, c *engine.Client, planned tfvalue.Object) bool {
+// An error says why the storage could not tell.
+func isFree(ctx context.Context, c *engine.Client, planned tfvalue.Object) (bool, error) {
 	if c == nil || !planned.Known("node_name") || !planned.Known("id") {
-		return false
+		return false, nil
 	}
 	_, err := fileStore{client: c}.find(ctx, &generic.Request{Values: planned})
-	return errors.Is(err, generic.ErrNotFound) || c.HasBegunFile(ctx, planned.String("node_name"), planned.String("id"))
+	if errors.Is(err, generic.ErrNotFound) || c.HasBegunFile(ctx, planned.String("node_name"), planned.String("id")) {
+		return true, nil
+	}
+	return false, err
 }
 
 // findBeforeCreate looks for a file that is about to be created. The context that it returns allows overwriting

@@ -4,20 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/image"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// queryTimeout limits the requests that a plan or a refresh sends to the server of a source.
-const queryTimeout = 20 * time.Second
-
 func isURL(location string) bool {
+	location = strings.ToLower(strings.TrimSpace(location))
 	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
 }
 
@@ -60,27 +56,25 @@ func openSource(ctx context.Context, source image.Source, id string) (*image.Fil
 	if err != nil {
 		return nil, err
 	}
-	// A file that is stored as it is, under its own extension, is left for the cluster to judge.
-	isAsPublished := file.Size() == file.SourceSize && path.Ext(source.Name()) == path.Ext(id)
-	if _, content, _ := engine.SplitVolume(id); content != importContent || isAsPublished {
-		return file, nil
-	}
-	if err := checkFormat(file, id); err != nil {
+	if err := checkContent(file, source, id); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return file, nil
 }
 
-// remoteSize asks the server of a source for its size. It returns 0 if the server does not state one.
-func remoteSize(ctx context.Context, source image.Source) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	resp, err := source.Request(ctx, http.MethodHead)
-	if err != nil {
-		return 0, err
+// checkContent fails for a file that the cluster would store, although it cannot be what the id says.
+func checkContent(file *image.File, source image.Source, id string) error {
+	_, content, _ := engine.SplitVolume(id)
+	// A file that is stored as it is, under its own extension, is left for the cluster to judge.
+	isAsPublished := file.Size() == file.SourceSize && path.Ext(source.Name()) == path.Ext(id)
+	if content == importContent && !isAsPublished {
+		return checkFormat(file, id)
 	}
-	return max(resp.ContentLength, 0), resp.Body.Close()
+	if _, err := file.Inspect(); content != "snippets" && source.URL != "" && errors.Is(err, image.ErrWebPage) {
+		return err
+	}
+	return nil
 }
 
 // upload sends a file through the API.

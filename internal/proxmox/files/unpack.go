@@ -46,8 +46,6 @@ func importName(ctx context.Context, source image.Source, name, storedID string)
 	if strings.TrimSuffix(stored, path.Ext(stored)) == engine.StoredName(name) {
 		return stored, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
 	format, err := image.Sniff(ctx, source)
 	if err != nil {
 		return "", err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path"
 	"slices"
@@ -196,7 +197,7 @@ func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wir
 		return localChanged(ctx, location, doc)
 	}
 	// After an error the stored file is kept, as it is when a local source is gone.
-	remote, _ := remoteSize(ctx, uploadSource(u.client, prior))
+	remote, _ := uploadSource(u.client, prior).Probe(ctx, http.MethodHead)
 	return remote > 0 && remote != sourceSize(doc)
 }
 

@@ -151,8 +151,11 @@ func planName(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		addInvalid(plan.Diagnostics, "content_type", check)
 		return
 	}
-	if nameUpload(ctx, c, planned, plan.Prior) != nil {
+	if err := nameUpload(ctx, c, planned, plan.Prior); err != nil {
 		markUnknown(plan, "id", "file_name") // Another resource may still write the source.
+		if planned.Known("source_file.path") {
+			warnOfUnknownFormat(plan, "source_file.path", err)
+		}
 	}
 }
 
