@@ -32,6 +32,11 @@ func planAttachments(ctx context.Context, c *engine.Client, plan *generic.Planni
 		}
 	}
 	warnOfDeletions(plan)
+	isCertain := func(e effect.Effect) bool { return !e.Possible }
+	if plan.Prior == nil && !deletes && slices.ContainsFunc(plan.Effects, isCertain) {
+		plan.WarnOfFinding("Disks that ovirt_disk_attachments does not list will be detached",
+			"That is what detach_unmanaged asks for. They keep their data, and planned_effects names them.")
+	}
 	for _, block := range plan.Planned.Objects("attachment") {
 		warnIfReplugged(blockFor(plan.Prior, block.String("disk_id")), block, plan.Diagnostics)
 	}
@@ -104,7 +109,11 @@ func warnOfDeletions(plan *generic.Planning) {
 	if len(names) > 0 {
 		subject += " (" + strings.Join(names, ", ") + ")"
 	}
-	plan.Diagnostics.AddWarning(fmt.Sprintf("%s %s deleted", subject, verb),
+	warn := plan.Diagnostics.AddWarning
+	if plan.Prior == nil {
+		warn = plan.WarnOfFinding
+	}
+	warn(fmt.Sprintf("%s %s deleted", subject, verb),
 		"That is what remove_unmanaged asks for, and it includes the disks that came with the template. "+
 			"A disk is only detached if another VM has it too. Use detach_unmanaged to keep them all.")
 }

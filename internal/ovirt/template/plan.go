@@ -129,23 +129,23 @@ func planLeftoversOfCreate(ctx context.Context, c *engine.Client, p *generic.Pla
 	}
 	clusterID, err := clusterForImage(ctx, c, p.Planned)
 	if err != nil {
-		p.Effects = possible // The apply reports the error, unless another resource has mended it by then.
-		return
+		return // The apply reports the error, unless another resource has mended it by then.
 	}
 	leftovers, err := builderFor(c, p.Planned.String("name"), clusterID).leftovers(ctx)
-	if err != nil || len(leftovers) > 0 {
+	// After an error the apply looks again, and the guard keeps it from deleting what it finds.
+	if err == nil && len(leftovers) > 0 {
 		p.Effects = possible
-	}
-	if len(leftovers) > 0 {
 		warnOfLeftovers(p)
 	}
 }
 
 func warnOfLeftovers(p *generic.Planning) {
 	detail := "This plan deletes that temporary VM and its disk."
+	warn := p.Diagnostics.AddWarning
 	if p.Prior == nil {
+		warn = p.WarnOfFinding
 		detail += " If that run also made the template, it is deleted and made again."
 	}
-	p.Diagnostics.AddWarning(fmt.Sprintf("An earlier run left the builder of template %q", p.Planned.String("name")),
+	warn(fmt.Sprintf("An earlier run left the builder of template %q", p.Planned.String("name")),
 		detail+" If another run is still building the template, let it end first.")
 }

@@ -35,9 +35,16 @@ func (s *store) Read(ctx context.Context, req *generic.Request) (wire.Object, er
 	if err != nil {
 		return nil, err
 	}
-	latest := versions.find(s.latestID(req))
+	// An illegal version is what a failed copy or deletion leaves, so its image is to be made again.
+	usable := slices.DeleteFunc(slices.Clone(versions), func(version *api.Template) bool {
+		return version.GetStatus() == api.TemplateStatusIllegal
+	})
+	latest := usable.find(s.latestID(req))
 	if latest == nil && !req.Values.Known("image") {
-		latest = versions[len(versions)-1]
+		latest = versions[0]
+		if len(usable) > 0 {
+			latest = usable[len(usable)-1]
+		}
 	}
 	template := own
 	if latest != nil {
@@ -49,9 +56,8 @@ func (s *store) Read(ctx context.Context, req *generic.Request) (wire.Object, er
 	}
 	hideMark(template)
 	ids := wire.Object{}
-	for _, version := range versions {
-		// An illegal version is a failed copy, so its image is to be made again.
-		if key := markOf(version).key; key != "" && version.GetStatus() != api.TemplateStatusIllegal {
+	for _, version := range usable {
+		if key := markOf(version).key; key != "" {
 			ids[key] = version.GetID()
 		}
 	}
