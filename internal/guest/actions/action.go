@@ -167,12 +167,7 @@ func (a *guestAction[E, G]) Invoke(ctx context.Context, req action.InvokeRequest
 	if a.validate(call.Arguments, &resp.Diagnostics); resp.Diagnostics.HasError() {
 		return
 	}
-	call.progress = func(message string) {
-		// Sending would block for good once Terraform has stopped listening.
-		if ctx.Err() == nil {
-			resp.SendProgress(action.InvokeProgressEvent{Message: message})
-		}
-	}
+	call.progress = func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
 	warning := generic.WithWarnings(ctx, &resp.Diagnostics)
 	if err := a.open(warning, call); err != nil {
 		resp.Diagnostics.AddAttributeError(path.Root("vm_id"),

@@ -11,7 +11,6 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 const (
@@ -23,8 +22,6 @@ const (
 	defaultShutdownTimeout = "5m"
 	// addressTimeout bounds the wait for the address of a group's member that had one before it went down.
 	addressTimeout = 5 * time.Minute
-	// recoveryTimeout bounds starting a guest again after a failure or Ctrl-C.
-	recoveryTimeout = 2 * time.Minute
 )
 
 // GroupArguments are those of an action that calls [Call.InTurn].
@@ -169,46 +166,4 @@ func (c *Call[G]) shutDown(ctx context.Context, restarting bool) error {
 	}
 	c.Report("is down")
 	return nil
-}
-
-// whileDown shuts the guest down, runs work and starts the guest again, even after a failure or Ctrl-C.
-// A guest that is down already stays down.
-func (c *Call[G]) whileDown(ctx context.Context, work func() error) error {
-	if !c.IsUp() {
-		return work()
-	}
-	err := c.shutDown(ctx, true)
-	if errors.Is(err, guest.ErrStillRunning) {
-		return err
-	}
-	if err == nil {
-		err = work()
-	}
-	if err != nil {
-		return errors.Join(err, c.startAfterFailure(ctx))
-	}
-	return c.startIfDown(context.WithoutCancel(ctx))
-}
-
-// startIfDown waits for a shutdown that is under way, and starts the guest unless it runs.
-func (c *Call[G]) startIfDown(ctx context.Context) error {
-	err := c.Step(ctx, func(ctx context.Context) error {
-		return wait.Until(ctx, "its shutdown to end", func(ctx context.Context) (bool, error) {
-			power, err := c.Guest.ReadPower(ctx)
-			return power != guest.Stopping, err
-		})
-	})
-	if err != nil || c.Guest.Status().Power == guest.Running {
-		return err
-	}
-	return c.start(ctx)
-}
-
-func (c *Call[G]) startAfterFailure(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recoveryTimeout)
-	defer cancel()
-	if err := c.startIfDown(ctx); err != nil {
-		return fmt.Errorf("It may be down, and must then be started: %w", err)
-	}
-	return errors.New("It is running.")
 }

@@ -64,6 +64,9 @@ func switchPower[G Guest](ctx context.Context, c *Call[G]) error {
 		})
 	}
 	return c.InTurn(ctx, func() error {
+		if operation != operationRestart {
+			c.markRestart(ctx, false) // The next plan must not finish an earlier restart by starting the guest.
+		}
 		switch {
 		case !c.IsUp() && operation == operationRestart:
 			c.Warn(ctx, "is down, so it was not restarted", `Use operation = "start" to start it.`)
