@@ -1,9 +1,13 @@
 package acceptance
 
 import (
+	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // invokeAction switches the scenario to Terraform, and invokes the step's action.
@@ -14,17 +18,59 @@ func (ex *execution) invokeAction(t *testing.T, s step) {
 	for _, kind := range []effect.Kind{effect.Rollback, effect.Overwrite, effect.DeleteData} {
 		ex.workspace.Announce(effect.Effect{Kind: kind, Possible: true})
 	}
-	ex.workspace.Apply("-invoke=" + s.invoke)
+	if result := ex.workspace.Apply("-invoke=" + s.invoke); !strings.Contains(result.Output, s.reports) {
+		t.Errorf("the action did not report %q:\n%s", s.reports, result.Output)
+	}
+}
+
+// restartStep restarts the guest at an address by the action of this type.
+func restartStep(action, address string, runs expectation) step {
+	return step{
+		name:    "restart by an action",
+		invoke:  "action." + action + ".test",
+		reports: "is shutting down",
+		add: fmt.Sprintf(`
+action %q "test" {
+  config {
+    vm_id            = %s.id
+    operation        = "restart"
+    shutdown_timeout = var.shutdown_timeout
+    force_stop       = true
+  }
+}`, action, address),
+		engine: []expectation{runs},
+	}
+}
+
+// deleteBackups deletes the backups whose notes are the scenario's name. A guest's id proves nothing, since an
+// earlier guest with that id may have left backups.
+func deleteBackups(t *testing.T, ex *execution) error {
+	if reason, err := fileContent("backup")(t.Context(), ex.target); reason != "" || err != nil {
+		return err
+	}
+	listing := ex.resolve(volumesOf("file_datastore").with(wire.Object{"content": "backup"}))
+	backups, err := ex.send(t, listing)
+	for _, backup := range backups.Objects("data") {
+		if strings.TrimSpace(backup.String("notes")) == ex.lookUp("name") {
+			_, deleteErr := ex.send(t, request{
+				operation: "DELETE /nodes/{node}/storage/{storage}/content/{volume}",
+				args:      []string{ex.lookUp("node"), ex.lookUp("file_datastore"), backup.String("volid")},
+			})
+			err = errors.Join(err, deleteErr)
+		}
+	}
+	return err
 }
 
 func init() {
 	pveSnapshots := guestCall("GET", "qemu", pveVM, "snapshot")
+	snapshots := []requirement{rawVolumeSnapshots}
 	proxmoxScenarios = append(proxmoxScenarios, scenario{
 		name:      "snapshots and actions",
-		needs:     []requirement{rawVolumeSnapshots},
 		variables: variables{"description": "first"},
+		cleanUp:   deleteBackups,
 		steps: []step{{
-			name: "take a snapshot",
+			name: "create",
 			add: `
 resource "proxmox_virtual_environment_vm" "test" {
   node_name       = var.node
@@ -36,7 +82,11 @@ resource "proxmox_virtual_environment_vm" "test" {
     datastore_id = var.datastore
     size         = 1
   }
-}
+}`,
+		}, {
+			name:  "take a snapshot",
+			needs: snapshots,
+			add: `
 resource "proxmox_snapshot" "test" {
   vm_id       = proxmox_virtual_environment_vm.test.vm_id
   name        = "kept"
@@ -45,10 +95,12 @@ resource "proxmox_snapshot" "test" {
 			engine: []expectation{pveSnapshots.has(fields{"data": `"description":"first(\\n)?","name":"kept"`})},
 		}, {
 			name:   "edit its description",
+			needs:  snapshots,
 			set:    variables{"description": "second"},
 			engine: []expectation{pveSnapshots.has(fields{"data": `"description":"second(\\n)?","name":"kept"`})},
 		}, {
 			name:   "roll back by an action",
+			needs:  snapshots,
 			invoke: "action.proxmox_guest_rollback.test",
 			add: `
 action "proxmox_guest_rollback" "test" {
@@ -62,12 +114,26 @@ action "proxmox_guest_rollback" "test" {
 			engine: []expectation{vmStatus(pveVM).has(running)},
 		}, {
 			name:   "take a snapshot by an action",
+			needs:  snapshots,
 			invoke: "action.proxmox_guest_snapshot.test",
 			add: `
 action "proxmox_guest_snapshot" "test" {
   config { vm_id = proxmox_virtual_environment_vm.test.vm_id }
 }`,
 			engine: []expectation{pveSnapshots.has(fields{"data": `"name":"auto_`})},
+		}, restartStep("proxmox_guest_power", pveVM, vmStatus(pveVM).has(running)), {
+			name:   "back up by an action",
+			needs:  []requirement{fileContent("backup")},
+			invoke: "action.proxmox_guest_backup.test",
+			add: `
+action "proxmox_guest_backup" "test" {
+  config {
+    vm_id        = proxmox_virtual_environment_vm.test.vm_id
+    datastore_id = var.file_datastore
+    notes        = var.name
+  }
+}`,
+			engine: []expectation{volumesOf("file_datastore").has(fields{"data": `"notes":"${name}`})},
 		}},
 	})
 
@@ -112,6 +178,6 @@ action "ovirt_vm_rollback" "test" {
   }
 }`,
 			engine: []expectation{call(getVM, ovirtVM).has(fields{"status": "up"})},
-		}},
+		}, restartStep("ovirt_vm_power", ovirtVM, call(getVM, ovirtVM).has(fields{"status": "up"}))},
 	})
 }

@@ -57,7 +57,7 @@ resource "proxmox_virtual_environment_file" "test" {
 }`,
 			engine: []expectation{volumesOf("file_datastore").has(fields{"data": "${name}.img.${image_format}"})},
 		}, {
-			name:  "read what an OVA holds",
+			name:  "make a VM from an OVA",
 			needs: []requirement{setting("OVA_URL")},
 			add: `
 resource "proxmox_download_file" "ova" {
@@ -70,8 +70,20 @@ resource "proxmox_download_file" "ova" {
 data "proxmox_import_metadata" "test" {
   node_name = var.node
   file_id   = proxmox_download_file.ova.id
+}
+resource "proxmox_virtual_environment_vm" "test" {
+  node_name = var.node
+  name      = var.name
+  on_boot   = false
+  started   = false
+  disk {
+    interface    = "scsi0"
+    datastore_id = var.datastore
+    import_from  = data.proxmox_import_metadata.test.disks[0].import_from
+  }
 }`,
-			state: map[string]string{"data.proxmox_import_metadata.test:disks.0.import_from": `.*\.ova/.+`},
+			engine: []expectation{vmConfig(pveVM).has(fields{"scsi0": "${datastore}:.*"})},
+			state:  map[string]string{"data.proxmox_import_metadata.test:disks.0.import_from": `.*\.ova/.+`},
 		}},
 	})
 }

@@ -105,6 +105,9 @@ resource "ovirt_vm" "test" {
 			attributes: []string{"name", "description", "cpu_cores", "disks.#", "nics.nic2.mac"},
 		},
 	}, {
+		name:   "adopt",
+		adopts: true,
+	}, {
 		name:   "keep on a host",
 		needs:  []requirement{administrator, setting("HOST"), setting("SECOND_HOST")},
 		set:    variables{"on_host": "first", "description": "on the first host"},

@@ -10,6 +10,7 @@ var placementScenario = scenario{
 	name:      "node set",
 	needs:     []requirement{setting("SECOND_NODE")},
 	variables: variables{"nodes": "first", "description": "restored"},
+	cleanUp:   deleteBackups,
 	steps: []step{{
 		name: "create with two CD drives",
 		add: `
@@ -42,6 +43,7 @@ resource "proxmox_virtual_environment_vm" "test" {
 			args:      []string{"${node}"},
 			body: wire.Object{
 				"vmid": "${" + pveVM + ":id}", "storage": "${file_datastore}", "mode": "snapshot", "remove": false,
+				"notes-template": "${name}",
 			},
 		}},
 		add: `

@@ -122,6 +122,9 @@ resource "proxmox_virtual_environment_vm" "test" {
 			attributes: []string{"name", "description", "cpu.0.cores", "disk.0.size", "network_device.1.mac_address"},
 		},
 	}, {
+		name:   "adopt",
+		adopts: true,
+	}, {
 		name:   "migrate, live",
 		needs:  []requirement{setting("SECOND_NODE")},
 		set:    variables{"migrated": true},

@@ -26,6 +26,8 @@ const (
 	requestTimeout = 5 * time.Minute
 	// commandTimeout leaves a real engine the time to copy disks.
 	commandTimeout = 45 * time.Minute
+	// addressRefreshes is how often a guest is asked again for an address that state lacks.
+	addressRefreshes = 5
 )
 
 // scenario is a series of steps in one workspace, which is destroyed at the end.
@@ -35,6 +37,8 @@ type scenario struct {
 	// variables holds the initial values of the variables that the steps set.
 	variables variables
 	steps     []step
+	// cleanUp, if set, deletes what the steps made that no resource manages.
+	cleanUp func(*testing.T, *execution) error
 }
 
 // variables are a configuration's input variables.
@@ -64,8 +68,12 @@ type step struct {
 
 	// invoke, if set, is the address of an action that Terraform invokes instead of an apply.
 	invoke string
+	// reports is a text that the action's progress must have.
+	reports string
 	// imports, if set, runs instead of an apply.
 	imports *importCheck
+	// adopts, if set, runs "virtform adopt" for the scenario's guest instead of an apply.
+	adopts bool
 }
 
 // request is a call of the engine's API. In its arguments and body, and in the regular
@@ -147,7 +155,14 @@ func (s scenario) run(t *testing.T, target *target) {
 	ex.workspace.T = t
 	outcome := failed
 	defer func() { results.add(target.name, s.name, "destroy", outcome) }()
-	if ex.destroy(t, proceed) {
+	var err error
+	if s.cleanUp != nil {
+		err = s.cleanUp(t, ex)
+	}
+	if err != nil {
+		t.Errorf("the clean-up failed: %v", err)
+	}
+	if ex.destroy(t, proceed) && err == nil {
 		outcome = ok
 	}
 }
@@ -155,6 +170,10 @@ func (s scenario) run(t *testing.T, target *target) {
 func (ex *execution) runStep(t *testing.T, s step) {
 	if s.imports != nil {
 		ex.tryImport(t, *s.imports)
+		return
+	}
+	if s.adopts {
+		ex.tryAdopt(t)
 		return
 	}
 	for _, r := range s.outside {
@@ -172,7 +191,7 @@ func (ex *execution) runStep(t *testing.T, s step) {
 		ex.applied = &execution{config: ex.config, variables: maps.Clone(ex.variables)}
 	}
 	for reference, pattern := range s.state {
-		if got := ex.lookUp(reference); !ex.compile(`^(?:` + pattern + `)$`).MatchString(got) {
+		if got := ex.readState(reference); !ex.compile(`^(?:` + pattern + `)$`).MatchString(got) {
 			t.Errorf("%s is %q, want %s", reference, got, pattern)
 		}
 	}
@@ -190,6 +209,18 @@ func (ex *execution) runStep(t *testing.T, s step) {
 	if onRealEngine() {
 		ex.workspace.Plan().ExpectEmpty()
 	}
+}
+
+// readState returns a value in state. It refreshes an address that is missing, since the provider gives a guest's
+// agent only a moment to respond.
+func (ex *execution) readState(reference string) string {
+	for range addressRefreshes {
+		if !strings.HasSuffix(reference, "ip_address") || ex.lookUp(reference) != "" {
+			break
+		}
+		ex.workspace.Apply("-refresh-only")
+	}
+	return ex.lookUp(reference)
 }
 
 func checkPlan(t *testing.T, s step, result *acctest.Result) {

@@ -93,6 +93,9 @@ func readSettings(t *testing.T, p acctest.Provider, defaults map[string]string) 
 	}
 	// An empty disk has no operating system to respond to a shutdown, and no guest here has data to lose.
 	all["shutdown_timeout"] = "5s"
+	if !onRealEngine() {
+		all["shutdown_timeout"] = "5m" // A simulated guest does respond, but a busy machine may stall.
+	}
 	image := get("IMAGE")
 	if image == "" {
 		image = blankImage(t)
