@@ -88,7 +88,6 @@ resource "terraform_data" "other" {}
 		forget vm.kept: VM 301 (it stays on the engine)
 		move vm.new: its address was vm.old
 		replace vm.swap: VM 303 (it is tainted)
-		may delete data vm.swap: any other volume that is named with the id 303`+denied+`
 		destroy vm.swap (deposed): VM 302
 		may delete data vm.swap (deposed): any other volume that is named with the id 302`+denied+`
 		update module.site["a.b[0]"].module.node[0].vm.this: VM "renamed" (name)

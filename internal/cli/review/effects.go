@@ -216,12 +216,11 @@ func (res *resource) destroyLines(effects effect.List, replaced bool) []Line {
 }
 
 // unreferencedVolumes returns a line for the volumes that a Proxmox VE guest does not list, if its destroy frees them.
-// Only the plan of a destroy looks for them, and core lets it record them nowhere that we can see. Core makes no
-// such plan for a replacement that destroys first. For one that creates first, it makes that plan during apply.
+// Only the plan of a destroy looks for them, and core lets it record them nowhere that we can see.
 func (res *resource) unreferencedVolumes(id string) []Line {
 	const option = "delete_unreferenced_disks_on_destroy"
 	frees := res.isGuest() && strings.HasPrefix(res.Type, "proxmox_") && res.before[option] != false
-	if !frees || res.Change.Actions.DestroyBeforeCreate() {
+	if !frees || res.Change.Actions.Replace() {
 		return nil
 	}
 	line := newLine(effect.DeleteData, "any other volume that is named with the id "+id, "")

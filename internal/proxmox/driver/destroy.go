@@ -59,7 +59,9 @@ func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
 // takes one listing per storage, so only a destroy plan looks for them.
 func (m *Machine) PlanDestroy(ctx context.Context, replacing bool) string {
 	wanted := m.layout.Kind == engine.LXC || boolOrTrue(m.Values, "delete_unreferenced_disks_on_destroy")
-	if wanted && !replacing && m.input.Configured && m.PrivateState.LastRead != nil && m.PrivateState.FailedCreate == nil {
+	// In a replacement that creates first, core plans the destroy during the apply, when nobody can object.
+	isReviewed := !replacing && m.input.Configured && !m.Client.HasWritten()
+	if wanted && isReviewed && m.PrivateState.LastRead != nil && m.PrivateState.FailedCreate == nil {
 		m.unreferenced, _ = m.findUnreferenced(ctx) // What cannot be listed is not deleted.
 	}
 	return fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too.", m.ID)

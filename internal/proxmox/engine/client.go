@@ -99,6 +99,9 @@ func New(config Config) (*Client, error) {
 	return c, nil
 }
 
+// HasWritten reports whether this run has sent a write, which shows that it is an apply.
+func (c *Client) HasWritten() bool { return c.changes.Load() > 0 }
+
 var apiSuffix = regexp.MustCompile(`(/+api2(/json|/extjs)?)?/*$`)
 
 // APIURL returns the URL of the JSON API for the provider's endpoint.

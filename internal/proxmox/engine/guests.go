@@ -132,7 +132,7 @@ func (c *Client) Locate(ctx context.Context, id int64) (Guest, bool, error) {
 // guest does not have to list a large cluster. Once the run has written something, every guest is read alone,
 // because each write would invalidate the listing.
 func (c *Client) Status(ctx context.Context, kind Kind, node string, id int64) (Guest, error) {
-	if c.cache.statusReadAlone.Swap(true) && c.changes.Load() == 0 {
+	if c.cache.statusReadAlone.Swap(true) && !c.HasWritten() {
 		guests, err := c.guestsByID(ctx, kind, node)
 		if guest, listed := guests[id]; listed || err != nil {
 			return guest, err
@@ -206,7 +206,7 @@ func (c *Client) GuestsNamed(ctx context.Context, kind Kind, node, name string) 
 // PoolOf returns the pool that a guest is in, or "". As in [Client.Status], the first guest that expects a
 // pool reads only that pool, and later ones share the cluster's listing until the run writes something.
 func (c *Client) PoolOf(ctx context.Context, id int64, expected string) (string, error) {
-	if expected != "" && (!c.cache.poolReadAlone.Swap(true) || c.changes.Load() > 0) {
+	if expected != "" && (!c.cache.poolReadAlone.Swap(true) || c.HasWritten()) {
 		// If this fails, the cluster's listing is used instead.
 		pools, _ := List(ctx, c, api.GetPools(api.GetPoolsParams{Poolid: new(expected)}))
 		isMember := func(member api.GetPoolsItemMembers) bool { return member.GetVmid() == id }
