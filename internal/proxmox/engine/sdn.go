@@ -29,7 +29,8 @@ const (
 	// a subnet or an applier in parallel that will apply it.
 	sdnSiblingTimeout = 2 * time.Second
 	// leaseQuietPeriod is the time without a write or a task after which this run is assumed to free no more leases.
-	leaseQuietPeriod = 3 * time.Second
+	// On a busy machine, OpenTofu takes seconds to reach the next guest.
+	leaseQuietPeriod = 15 * time.Second
 )
 
 // SDNObject names a part of the SDN configuration.

@@ -253,15 +253,17 @@ func (d downloadStore) download(ctx context.Context, req *generic.Request, metad
 
 // runDownload runs the task in which a node downloads a file, and aborts it after upload_timeout.
 func (s fileStore) runDownload(ctx context.Context, req *generic.Request, params wire.Object) error {
-	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
-	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
-	defer cancel()
+	ctx = generic.WithWarnings(ctx, req.Diagnostics)
 	path, _ := engine.PathOf(req.Type.Create, req)
 	began := time.Now()
 	task, err := s.client.Start(transport.Repeatable(ctx), http.MethodPost, path, params)
 	if err != nil {
 		return err
 	}
+	// The limit starts once the task is known, because only then can it be aborted.
+	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	switch err := s.client.Await(ctx, task); {
 	case ctx.Err() != nil && err != nil:
 		return errors.Join(fmt.Errorf("%w; upload_timeout allows %s", err, limit), s.client.Abort(ctx, task))

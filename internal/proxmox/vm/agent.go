@@ -15,9 +15,9 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// agentTimeout limits the single agent query of a refresh. A running agent responds at once, and the engine
-// takes longer than this to give up on one that is not running.
-const agentTimeout = 2 * time.Second
+// agentTimeout limits the single agent query of a refresh. The engine gives up on a silent agent by itself after
+// three seconds, so this only has to end a request that hangs. A slow response must not cost a VM its addresses.
+const agentTimeout = 20 * time.Second
 
 func diffAgent(cs *driver.ChangeSet) {
 	if !cs.Changes("agent") && tfvalue.Equal(cs.Values["agent"], cs.Prior["agent"]) {
