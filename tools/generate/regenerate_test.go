@@ -37,15 +37,22 @@ func goCommand(t *testing.T, args ...string) string {
 	return string(output)
 }
 
+// copyInputs returns a temporary folder with a copy of the generator's inputs.
+func copyInputs(t *testing.T) string {
+	t.Helper()
+	copied := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(copied, "spec"), os.DirFS(filepath.Join(acctest.Root(t), "spec"))))
+	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
+		must(t, os.WriteFile(filepath.Join(copied, name), []byte(acctest.File(t, name)), 0o600))
+	}
+	return copied
+}
+
 // regenerate adds a vendor's description to a copy of the generator's inputs, and
 // builds the provider with the schemas that follow from it laid over the checkout's.
 func regenerate(t *testing.T) (copied, binary string) {
 	t.Helper()
-	checkout, copied := acctest.Root(t), t.TempDir()
-	must(t, os.CopyFS(filepath.Join(copied, "spec"), os.DirFS(filepath.Join(checkout, "spec"))))
-	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
-		must(t, os.WriteFile(filepath.Join(copied, name), []byte(acctest.File(t, name)), 0o600))
-	}
+	checkout, copied := acctest.Root(t), copyInputs(t)
 	goCommand(t, "run", "./tools/spec", "-root", copied, "-engine", "ovirt", "-version", "zvirt-4.4",
 		"-from", "tools/generate/testdata/vendor-model.json")
 	p, err := model.Load(copied, "ovirt")

@@ -36,11 +36,7 @@ const vendorDevices = `{
 }`
 
 func TestVendorDeviceModelsReachTheVM(t *testing.T) {
-	checkout, root := acctest.Root(t), t.TempDir()
-	must(t, os.CopyFS(filepath.Join(root, "spec"), os.DirFS(filepath.Join(checkout, "spec"))))
-	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
-		must(t, os.WriteFile(filepath.Join(root, name), []byte(acctest.File(t, name)), 0o600))
-	}
+	root := copyInputs(t)
 	description := filepath.Join(root, "vendor.json")
 	must(t, os.WriteFile(description, []byte(vendorDevices), 0o600))
 

@@ -39,7 +39,7 @@ var scenarios = map[string]scenario{
 		ovirtAttach(r, vm, ovirtDisk(r, "web_data"), false)
 		ovirtAttach(r, vm, ovirtDisk(r, "undeclared"), false)
 		config := ovirtVM(r, `template_id = "00000000-0000-0000-0000-000000000000"`)
-		r.apply(config + importBlock("ovirt_vm.web", vm))
+		r.apply(config + acctest.ImportBlock("ovirt_vm.web", vm))
 	}},
 	"ovirt-tainted": {expectation{Plan: "replace", Kept: []string{"foreign"}}, func(r *recording) {
 		r.applyRefusing("/start$", ovirtVM(r, fromDebian))
@@ -82,7 +82,7 @@ resource "ovirt_vm" "web" {
 		r.byHand(http.MethodPost, "/nodes/pve/qemu", `{"vmid": 100, "name": "web", "cores": 2, "start": 1,
 			"scsi0": "local-lvm:4", "scsi1": "local-lvm:2", "scsi2": "`+proxmoxForeignDisk+`",
 			"net0": "virtio,bridge=vmbr0"}`)
-		r.apply(config + importBlock("proxmox_virtual_environment_vm.web", "pve/100"))
+		r.apply(config + acctest.ImportBlock("proxmox_virtual_environment_vm.web", "pve/100"))
 	}},
 	"proxmox-tainted": {expectation{Plan: "replace", Kept: []string{proxmoxForeignDisk}}, func(r *recording) {
 		r.applyRefusing("/start$", proxmoxVM(r, bootDisk))
@@ -142,10 +142,6 @@ resource "proxmox_virtual_environment_vm" "web" {
 }
 `)
 	}},
-}
-
-func importBlock(address, id string) string {
-	return fmt.Sprintf("\nimport {\nto = %s\nid = %q\n}\n", address, id)
 }
 
 const fromDebian = "template_id = data.ovirt_template.debian.id"

@@ -123,13 +123,7 @@ func find(listing wire.Object, field, value string) wire.Object {
 
 func TestLifeCycles(t *testing.T) {
 	t.Parallel()
-	for _, row := range lifeCycles {
-		t.Run(row.Type, func(t *testing.T) {
-			t.Parallel()
-			e := pvetest.New(t)
-			row.Run(e.Workspace(), e)
-		})
-	}
+	pvetest.RunLifeCycles(t, lifeCycles)
 }
 
 func TestPasswordChangesAndStaysOutOfState(t *testing.T) {

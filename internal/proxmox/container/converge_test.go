@@ -61,7 +61,7 @@ func (m *model) Configure(random *rand.Rand) string {
 	}
 	g, _ := m.Sim.Guest(subjectID)
 	body := []string{
-		m.restarts.Draw(random, g.Node == m.node && !strings.Contains(fmt.Sprint(m.mounts, g), "nas")),
+		m.restarts.Draw(random, g.Node == m.node && !pvetest.UsesNAS(m.mounts, g)),
 		fmt.Sprintf("migrate = true\nstarted = %t", m.started),
 		block("memory", fmt.Sprint("dedicated = ", m.memory)),
 		block("features", fmt.Sprint("nesting = ", m.nesting)),

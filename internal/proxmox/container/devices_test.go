@@ -3,9 +3,9 @@ package container_test
 import (
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -147,7 +147,8 @@ func TestRestartsArePlanned(t *testing.T) {
 
 	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{IgnoresACPI: true})
 	r.Edit("nesting = false", "nesting = true").TryApply().ExpectError("force_stop")
-	r.Sim.LockGuest(subjectID, "backup", 300*time.Millisecond)
+	unlock := r.Sim.LockGuest(subjectID, "backup", 0)
+	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Nth: 2, Fault: server.Before(unlock)})
 	r.Edit("shutdown_timeout", "force_stop = true\nshutdown_timeout").Update().
 		ExpectWarning("will restart", "features.nesting")
 	r.expectRestartsAndPending(subjectID, 1)

@@ -58,7 +58,8 @@ func TestARestoredVMIsACopyOfItsOwn(t *testing.T) {
 
 	// This apply destroys the copy, and its restore of another fails.
 	r.Sim.FailTask("qmrestore", "no space left on device")
-	r.Use(source + vm("other", `node_name = "pve"`, restoreFrom(monday))).TryApply().ExpectError("no space left")
+	r.Use(source + vm("other", "vm_id = 102", `node_name = "pve"`, restoreFrom(monday))).TryApply().
+		ExpectError("no space left")
 	r.ExpectCounts(1, len(volumes))
 	r.ExpectVolumesKept(volumes)
 	r.ExpectVolumes("iso", r.volumeIn(100, "ide2"))

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -18,6 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -138,17 +137,18 @@ func TestWriteReportsTaskFailuresAndWarnings(t *testing.T) {
 func TestWriteWaitsOutALockButNeverResendsAfterALostResponse(t *testing.T) {
 	e := withVM(t)
 	c := e.Connect()
-	e.LockGuest(100, "backup", 200*time.Millisecond)
+	unlock := e.LockGuest(100, "backup", 0)
+	e.Inject(server.Rule{Method: http.MethodPut, Nth: 2, Fault: server.Before(unlock)})
 	_, err := c.Write(t.Context(), http.MethodPut, config, wire.Object{"cores": 3})
 	expect(t, err, nil)
 	if e.Get("/nodes/pve/qemu/100/config").Int("cores") != 3 {
 		t.Error("the write was lost")
 	}
 
-	e.LockGuest(100, "backup", time.Hour)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	_, err = c.Write(ctx, http.MethodPut, config, wire.Object{"cores": 4})
+	e.LockGuest(100, "backup", 0)
+	expired := make(chan struct{})
+	close(expired)
+	_, err = c.Write(wait.WithExpiry(t.Context(), expired), http.MethodPut, config, wire.Object{"cores": 4})
 	expect(t, err, engine.ErrLocked, "backup")
 
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.LoseResponse()})

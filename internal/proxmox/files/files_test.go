@@ -153,7 +153,7 @@ func TestLostResponsesCreateEachVolumeOnce(t *testing.T) {
 	var faults []*server.Injection
 	for _, rule := range []server.Rule{
 		{Path: "/download-url$"}, {Path: "/upload$"}, {Method: http.MethodPost, Path: "/content$"},
-		{Method: http.MethodDelete},
+		{Method: http.MethodDelete, Each: true},
 	} {
 		rule.Fault = server.LoseResponse()
 		faults = append(faults, e.Inject(rule))
@@ -166,9 +166,12 @@ func TestLostResponsesCreateEachVolumeOnce(t *testing.T) {
 		t.Errorf("want three volumes: %v", e.Volumes())
 	}
 	w.Destroy()
-	didNotFire := func(f *server.Injection) bool { return f.Fired() != 1 }
-	if len(e.Volumes()) > 0 || slices.ContainsFunc(faults, didNotFire) {
-		t.Errorf("destroy left %v, or a fault did not fire", e.Volumes())
+	var fired []int
+	for _, fault := range faults {
+		fired = append(fired, fault.Fired())
+	}
+	if len(e.Volumes()) > 0 || !slices.Equal(fired, []int{1, 1, 1, 3}) {
+		t.Errorf("destroy left %v, and the faults fired %v times", e.Volumes(), fired)
 	}
 }
 
@@ -185,7 +188,7 @@ func TestRefusedDownloadNamesThePrivileges(t *testing.T) {
 
 func TestSlowDownloadIsAborted(t *testing.T) {
 	t.Parallel()
-	e := pvetest.New(t, server.Options{TaskTime: time.Minute})
+	e := pvetest.New(t, server.Options{TaskTime: time.Hour})
 	body := "content_type = \"iso\"\nupload_timeout = 1\nurl = \"" + publish(t, "image").URL + "/a.iso\""
 	e.Workspace().Configure(resource("download_file", "image", body)).
 		TryApply().ExpectError("timed out", "upload_timeout")

@@ -75,13 +75,7 @@ var lifeCycles = []acctest.LifeCycle{{
 
 func TestLifeCycles(t *testing.T) {
 	t.Parallel()
-	for _, row := range lifeCycles {
-		t.Run(row.Type, func(t *testing.T) {
-			t.Parallel()
-			e := pvetest.New(t)
-			row.Run(e.Workspace(), e)
-		})
-	}
+	pvetest.RunLifeCycles(t, lifeCycles)
 }
 
 const rulesAddress = "proxmox_virtual_environment_firewall_rules.test"

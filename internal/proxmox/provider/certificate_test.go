@@ -75,7 +75,7 @@ func TestCertificateLifeCycle(t *testing.T) {
 
 func TestACMELifeCycles(t *testing.T) {
 	t.Parallel()
-	runLifeCycles(t, []acctest.LifeCycle{{
+	pvetest.RunLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_acme_account", Path: "/cluster/acme/account/{name}", ImportID: "{name}",
 		Created: fieldValues{
 			"account.contact": `["mailto:ops@example.com"]`, "tos": "{tos}", "location": "{location}",

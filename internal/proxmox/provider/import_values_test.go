@@ -1,11 +1,11 @@
 package provider_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"testing"
 
+	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 )
 
@@ -49,7 +49,7 @@ func TestImportReadsFalseZeroAndReportedSecrets(t *testing.T) {
 	w.Forget(slices.Collect(maps.Keys(ids))...)
 	imports, want := "", map[string]string{}
 	for address, id := range ids {
-		imports += fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", address, id)
+		imports += acctest.ImportBlock(address, id)
 		want[address] = "import"
 	}
 	w.WriteFile("import.tf", imports)

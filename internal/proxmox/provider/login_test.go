@@ -20,14 +20,14 @@ const planted = "planted-secret"
 // Each mistake gets one line that names the argument, and never shows a secret.
 func TestWrongSettings(t *testing.T) {
 	t.Parallel()
-	e, closed := pvetest.New(t), pvetest.New(t)
-	closed.Server.Close()
+	e := pvetest.New(t)
+	closed := "https://" + acctest.ClosedAddress(t)
 	for want, variables := range map[string]fieldValues{
 		"Set endpoint or PROXMOX_VE_ENDPOINT": {"PROXMOX_VE_ENDPOINT": ""},
 		"must be an https URL": {
 			"PROXMOX_VE_ENDPOINT": "https://root:" + planted + "@127.0.0.1",
 		},
-		"connection refused; check the provider's endpoint": {"PROXMOX_VE_ENDPOINT": closed.URL()},
+		"connection refused; check the provider's endpoint": {"PROXMOX_VE_ENDPOINT": closed},
 		"not an answer of the Proxmox VE API":               {"PROXMOX_VE_ENDPOINT": e.URL() + "/elsewhere"},
 		"not signed by a trusted CA; set ca_cert":           {"PROXMOX_VE_CA_CERT": ""},
 		"Invalid ca_cert":        {"PROXMOX_VE_CA_CERT": "-----BEGIN NOTHING-----"},

@@ -13,12 +13,11 @@ import (
 func TestClusterStateOfBpgOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t, server.Options{VMs: 1})
-	fixture := func(name string) string { return acctest.File(t, "internal", "proxmox", "provider", "testdata", name) }
-	w := e.Workspace().Configure(fixture("bpg_cluster.tf"))
+	w := e.Workspace().Configure(fixture(t, "bpg_cluster.tf"))
 	w.Apply().ExpectNoWarning("engine holds another")
 	ours := w.Resources()
 
-	w.WriteFile(acctest.StateFile, fixture("bpg_cluster.tfstate"))
+	w.WriteFile(acctest.StateFile, fixture(t, "bpg_cluster.tfstate"))
 	for address, theirs := range w.Resources() {
 		if got, want := ours[address].String("id"), theirs.String("id"); got != want {
 			t.Errorf("%s has the id %q, and in bpg %q", address, got, want)

@@ -17,13 +17,12 @@ func TestInfrastructureStateOfBpgOpensWithAnEmptyPlan(t *testing.T) {
 	e := pvetest.New(t)
 	e.Send(http.MethodPost, "/storage", wire.Object{"storage": "zfs", "type": "zfspool", "pool": "zfs"})
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 100, "scsi0": "zfs:1"})
-	fixture := func(name string) string { return acctest.File(t, "internal", "proxmox", "provider", "testdata", name) }
-	w := e.Workspace(pvetest.RootLogin).Configure(fixture("bpg_infrastructure.tf"))
+	w := e.Workspace(pvetest.RootLogin).Configure(fixture(t, "bpg_infrastructure.tf"))
 	writeCertificate(t, w, "pve2")
 	w.Apply().ExpectNoWarning()
 	ours := w.Resources()
 
-	w.WriteFile(acctest.StateFile, acctest.Edit(t, fixture("bpg_infrastructure.tfstate"),
+	w.WriteFile(acctest.StateFile, acctest.Edit(t, fixture(t, "bpg_infrastructure.tfstate"),
 		`"pve2.crt"`, strconv.Quote(w.ReadFile("pve2.crt")), `"pve2.key"`, strconv.Quote(w.ReadFile("pve2.key"))))
 	for address, theirs := range w.Resources() {
 		if got, want := ours[address].String("id"), theirs.String("id"); got != want {

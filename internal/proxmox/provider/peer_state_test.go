@@ -11,11 +11,10 @@ func TestStateOfBpgOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	w := e.RootWorkspace()
-	fixture := func(name string) string { return acctest.File(t, "internal", "proxmox", "provider", "testdata", name) }
-	config := fixture("bpg.tf")
+	config := fixture(t, "bpg.tf")
 	w.Configure(config).Apply()
 
-	w.WriteFile("terraform.tfstate", fixture("bpg_state.json"))
+	w.WriteFile("terraform.tfstate", fixture(t, "bpg_state.json"))
 	w.Run("state", "replace-provider", "-auto-approve", "registry.opentofu.org/bpg/proxmox", w.Provider.Address())
 	e.ResetRequests()
 	w.Apply().ExpectEmpty().ExpectNoWarning()

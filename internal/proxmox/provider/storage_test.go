@@ -19,23 +19,16 @@ func example(t *testing.T, typ string) string {
 	return acctest.File(t, "examples", "resources", typ, "resource.tf")
 }
 
+func fixture(t *testing.T, name string) string {
+	t.Helper()
+	return acctest.File(t, "internal", "proxmox", "provider", "testdata", name)
+}
+
 // listsBy returns a function that reports whether a listing has an item with this value in the field.
 func listsBy(field, value string) func(wire.Object) bool {
 	return func(listing wire.Object) bool {
 		matches := func(item wire.Object) bool { return item.String(field) == value }
 		return slices.ContainsFunc(listing.Objects("items"), matches)
-	}
-}
-
-// runLifeCycles runs each row on a cluster of its own, with a token and the given variables.
-func runLifeCycles(t *testing.T, rows []acctest.LifeCycle, variables ...map[string]string) {
-	t.Helper()
-	for _, row := range rows {
-		t.Run(row.Type, func(t *testing.T) {
-			t.Parallel()
-			e := pvetest.New(t)
-			row.Run(e.Workspace(variables...), e)
-		})
 	}
 }
 
@@ -49,7 +42,7 @@ func sent(e *pvetest.Engine, text string) int {
 func TestStorageLifeCycles(t *testing.T) {
 	t.Parallel()
 	const storage = "/storage/{id}"
-	runLifeCycles(t, []acctest.LifeCycle{{
+	pvetest.RunLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_storage_directory", Path: storage,
 		Created: fieldValues{
 			"type": "dir", "content": "backup,iso", "nodes": "pve", "shared": "0",

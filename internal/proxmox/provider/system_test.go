@@ -12,7 +12,7 @@ import (
 
 func TestSystemLifeCycles(t *testing.T) {
 	t.Parallel()
-	runLifeCycles(t, []acctest.LifeCycle{{
+	pvetest.RunLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_hardware_mapping_dir", Path: "/cluster/mapping/dir/{id}",
 		Created: fieldValues{"description": "Films and music", "map.#": "2"},
 		Edits:   []string{`comment = "Films and music"`, ""}, Updated: fieldValues{"description": "", "map.#": "2"},
@@ -126,7 +126,7 @@ func TestRoutingLifeCycles(t *testing.T) {
 		fabric     = "/cluster/sdn/fabrics/fabric/{id}"
 		fabrics    = "/cluster/sdn/fabrics/fabric?running=1"
 	)
-	runLifeCycles(t, []acctest.LifeCycle{{
+	pvetest.RunLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_sdn_controller_evpn", Path: controller + "?running=1",
 		Created: fieldValues{"type": "evpn", "asn": "65000", "peers": "192.0.2.10,192.0.2.11"},
 		Edits:   []string{`"192.0.2.10", `, ""}, Updated: fieldValues{"peers": "192.0.2.11", "asn": "65000"},

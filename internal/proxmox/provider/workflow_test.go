@@ -13,6 +13,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -139,6 +140,11 @@ func TestNetworkAndVMNeedOnlyAToken(t *testing.T) {
 	// parallel with the subnet.
 	config := acctest.Edit(t, acctest.File(t, "examples", "workflows", "proxmox-sdn", "main.tf"),
 		"proxmox_sdn_subnet.apps.vnet", "proxmox_sdn_vnet.apps.id")
+	// The provider can only wait for work that OpenTofu has begun, so the simulator makes the two overlap.
+	e.InOrder(server.Rule{Method: http.MethodPost, Path: "/subnets$"}, server.Rule{Path: "/clone$"})
+	deleteSubnet := server.Rule{Method: http.MethodDelete, Path: "/subnets/"}
+	e.InOrder(server.Rule{Path: "/shutdown$"}, deleteSubnet)
+	e.InOrder(deleteSubnet, server.Rule{Method: http.MethodDelete, Path: `/qemu/\d+$`})
 	w.Converge(config)
 	if address := w.Output("address"); address != "10.20.0.100" {
 		t.Errorf("the VM's address is %q, want the subnet's first lease", address)

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/virtform/virtform/internal/acctest"
@@ -51,15 +53,50 @@ func (m *GuestModel) InjectFault(random *rand.Rand) (description string, clearFa
 	}
 	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
 	rule := server.Rule{WritesOnly: random.IntN(4) > 0, Nth: 1 + random.IntN(5), Fault: faults[name]}
+	nth := rule.Nth
 	if !rule.WritesOnly {
-		rule.Nth += random.IntN(20)
+		nth += random.IntN(20)
+		rule = server.Rule{Times: server.Always, Fault: atNthWithoutPolls(nth, rule.Fault)}
 	}
 	injection := m.Engine.Inject(rule)
 	clearFault = func() {
 		injection.Remove()
 		m.Engine.WaitIdle()
 	}
-	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), clearFault
+	return fmt.Sprintf("%s at request %d (writes only: %t)", name, nth, rule.WritesOnly), clearFault
+}
+
+// atNthWithoutPolls applies a fault to the nth request. It counts a read only once between two writes, because the
+// number of polls depends on the machine's speed.
+func atNthWithoutPolls(nth int, fault server.Fault) server.Fault {
+	var mu sync.Mutex
+	read := map[string]bool{}
+	count := 0
+	isNth := func(r *http.Request) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if r.Method != http.MethodGet {
+			clear(read)
+		} else if read[r.URL.String()] {
+			return false
+		}
+		read[r.URL.String()] = r.Method == http.MethodGet
+		count++
+		return count == nth
+	}
+	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if isNth(r) {
+			fault(w, r, engine)
+		} else {
+			engine.ServeHTTP(w, r)
+		}
+	}
+}
+
+// UsesNAS reports whether the storage "nas" is in a model's map of disks, or holds a volume of the guest.
+func UsesNAS[Disk any](disks map[string]Disk, guest proxmox.Guest) bool {
+	// Without the colon, a snapshot's random name could match.
+	return strings.Contains(fmt.Sprint(disks), "nas") || strings.Contains(fmt.Sprint(guest), "nas:")
 }
 
 // Restarts implements [acctest.Model]. It counts the starts that followed a shutdown within one apply.

@@ -30,12 +30,13 @@ func TestParallelChangesShareAnApplyAndSurviveFaults(t *testing.T) {
   id    = "zone${count.index}"
   mtu   = 1500
 }`
+	e.Together(server.Rule{Method: http.MethodPost, Path: "/zones$", Times: 8})
 	lost := e.Inject(server.Rule{Method: http.MethodPost, Path: "/zones$", Fault: server.Disconnect()})
 	w.Configure(zones).Apply().ExpectNoWarning()
 	applies := slices.DeleteFunc(e.Writes(), func(r server.Request) bool {
 		return !strings.HasSuffix(r.Path, "/cluster/sdn")
 	})
-	if live(e, "zones") != 8 || len(applies) >= 8 || lost.Fired() != 1 {
+	if live(e, "zones") != 8 || len(applies) != 1 || lost.Fired() != 1 {
 		t.Errorf("%d zones are live after %d applies", live(e, "zones"), len(applies))
 	}
 	// All zones share one digest, so these updates meet each other's.

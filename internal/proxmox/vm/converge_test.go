@@ -92,7 +92,7 @@ func (m *model) Configure(random *rand.Rand) string {
 	m.written = maps.Clone(m.disks)
 	body := []string{
 		rebuilds,
-		m.restarts.Draw(random, stays && !rebuilt && !strings.Contains(fmt.Sprint(m.disks, g), "nas")),
+		m.restarts.Draw(random, stays && !rebuilt && !pvetest.UsesNAS(m.disks, g)),
 		fmt.Sprintf("migrate = true\nstarted = %t\ndescription = \"edit %d\"", m.started, m.edits),
 		block("cpu", fmt.Sprint("cores = ", m.cores)),
 	}

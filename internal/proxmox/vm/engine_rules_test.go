@@ -125,11 +125,14 @@ func TestARestartLeavesTheNodeTimeToCleanUp(t *testing.T) {
 	t.Parallel()
 	const taskTime = 300 * time.Millisecond
 	r := newRig(t, server.Options{TaskTime: taskTime})
-	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{CleanupDelay: taskTime * 2 / 3})
 	r.Use(subjectWith(block("cpu", "cores = 1"))).Apply()
+	starts := make(chan time.Time, 1)
+	r.Sim.Inject(server.Rule{Path: "/start$", Fault: server.Before(func() { starts <- time.Now() })})
 	r.Edit("cores = 1", "cores = 2").Apply()
-	if blocked := r.Sim.MustGuest(subjectID).BlockedCleanups; blocked != 0 {
-		t.Errorf("the start came before the clean-up %d times", blocked)
+	r.ExpectRestarts(subjectID, 1)
+	// A slow machine can only make the pause longer.
+	if pause := (<-starts).Sub(r.Sim.PowerEvents()[1].Time); pause < taskTime {
+		t.Errorf("the start came %s after the shutdown, which took %s", pause, taskTime)
 	}
 }
 

@@ -72,10 +72,14 @@ func TestLostResponsesDoNothingTwice(t *testing.T) {
 func TestApplyWaitsOutABackup(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith("timeout_create = 1", block("cpu", "cores = 1"))).Apply()
+	r.Use(subjectWith("timeout_create = 1800", block("cpu", "cores = 1"))).Apply()
 	unlock := r.Sim.LockGuest(subjectID, "backup", 0)
 	r.Plan().ExpectEmpty()
-	r.Edit("cores = 1", "cores = 2").TryApply().ExpectError("locked (backup)", "timeout_create")
+	// A wait that is cut short names the lock once a write has been refused, and a timeout may come before that.
+	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Nth: 2, Fault: r.CtrlC(acctest.AfterEngineActs)})
+	r.Edit("cores = 1", "cores = 2").TryApply().ExpectError("locked (backup)")
+	r.Edit("timeout_create = 1800", "timeout_create = 1").TryApply().ExpectError("timeout_create")
+	r.Sim.WaitForRequests()
 
 	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Nth: 3, Fault: server.Before(unlock)})
 	r.Edit("timeout_create = 1", "").Update()
@@ -92,6 +96,8 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 	started := make(chan *os.Process, 1)
 	interrupt := func() { _ = (<-started).Signal(os.Interrupt) }
 	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.After(interrupt)})
+	// The create cannot finish before the interrupt has reached the provider.
+	stall := r.Sim.Inject(server.Rule{Path: "/tasks/", Times: server.Always, Fault: server.Stall(time.Hour)})
 	if err := apply.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -99,6 +105,7 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 	if apply.Wait() == nil {
 		t.Fatal("the apply was not interrupted")
 	}
+	stall.Remove()
 	r.ExpectAttrs(subject, map[string]string{"id": "100"})
 	r.Sim.Jobs.SetTaskTime(time.Millisecond)
 	r.Destroy()

@@ -106,7 +106,7 @@ func TestHAGuestsReachTheirRealStatus(t *testing.T) {
 func TestTheFleetPlansWithANodeDown(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`description = "one"`) + `resource "` + vmType + `" "far" { node_name = "pve2" }`).Apply()
+	r.Use(subjectWith(`description = "one"`) + onSecondNode(named("far", 101))).Apply()
 	r.Sim.SetNodeDown("pve2", true)
 	r.Edit(`"one"`, `"two"`).Update().ExpectWarning(`node "pve2" does not answer`)
 	r.ExpectAttrs(vmType+".far", map[string]string{"started": "true"})

@@ -137,16 +137,16 @@ func TestAnUnfinishedRebuildKeepsTheLastGoodDisk(t *testing.T) {
 	r.Sim.WriteDisk("pve", fileOf(before.Config["scsi0"]), "good")
 
 	r.Sim.FailTask("qmconfig", "no space left on device")
-	r.Edit("9000", "9001").TryApply().ExpectError("no space left")
+	r.Edit(cloneOf(9000), cloneOf(9001)).TryApply().ExpectError("no space left")
 	r.ExpectConfigUnchanged(before)
 	r.ExpectRestarts(subjectID, 0)
 
 	r.TryApply().ExpectError("not ready")
-	r.Edit("9001", "9000", rebuilds, "").Update()
+	r.Edit(cloneOf(9001), cloneOf(9000), rebuilds, "").Update()
 	r.expectBootDisk("good", 3)
 
-	r.Edit("9000", "9001", check, check+"\n"+rebuilds).TryApply().ExpectError("not ready")
-	r.Edit("9001", "9002", rebuilds, rebuilds+"\n"+rollsBack).TryApply().ExpectError("rolled back")
+	r.Edit(cloneOf(9000), cloneOf(9001), check, check+"\n"+rebuilds).TryApply().ExpectError("not ready")
+	r.Edit(cloneOf(9001), cloneOf(9002), rebuilds, rebuilds+"\n"+rollsBack).TryApply().ExpectError("rolled back")
 	r.expectBootDisk("good", 3)
 	r.ExpectConfigUnchanged(before)
 

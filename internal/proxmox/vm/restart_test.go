@@ -202,6 +202,7 @@ func TestLateAddressIsAwaitedAndAMissingOneWarns(t *testing.T) {
 	r.ExpectAttrs(vmType+".silent", map[string]string{"ip_address": "", "mac_addresses.#": "1"})
 
 	r.Sim.SetBehaviour(100, proxmox.Behaviour{SilentAgent: true})
+	r.Sim.WaitForRequests() // The wait's timeout may have cut one off.
 	r.Sim.ResetRequests()
 	r.Plan().ExpectEmpty()
 	if asked := r.CountRequests("/agent/"); asked != 2 {

@@ -19,8 +19,8 @@ import (
 // BadImage is the name of an image whose database never comes up.
 const BadImage = "db-broken"
 
-// startupTime is how long a database takes to answer after it is first asked, so that a rollout which does not
-// wait for it is noticed.
+// startupTime is how long a database on a new boot disk takes to answer after it is first asked, so that a rollout
+// which does not wait for it is noticed.
 const startupTime = 150 * time.Millisecond
 
 // VM is a VM as a simulator holds it.
@@ -39,16 +39,17 @@ type Fleet struct {
 	*httptest.Server
 	vms func() []VM
 
-	mu         sync.Mutex
-	firstAsked map[VM]time.Time
-	// answered holds the VMs whose database has answered since their last boot.
-	answered map[VM]bool
-	history  []string
+	mu sync.Mutex
+	// firstAsked is keyed by boot disk.
+	firstAsked map[string]time.Time
+	// asked and answered hold the VMs whose database has been asked, and has answered, since their last boot.
+	asked, answered map[VM]bool
+	history         []string
 }
 
 // Start serves the fleet that vms lists.
 func Start(vms func() []VM) *Fleet {
-	f := &Fleet{vms: vms, firstAsked: map[VM]time.Time{}, answered: map[VM]bool{}}
+	f := &Fleet{vms: vms, firstAsked: map[string]time.Time{}, asked: map[VM]bool{}, answered: map[VM]bool{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health/{vm}", f.serveHealth)
 	mux.HandleFunc("GET /images/{file}", func(w http.ResponseWriter, r *http.Request) {
@@ -81,13 +82,19 @@ func (f *Fleet) Variables(image string) string {
 		f.URL+"/images/"+image+".raw.gz", sha256.Sum256(imageFile(image)))
 }
 
-// Override returns an override file that points the guide's ready_check at this fleet.
+// Override returns an override file that points the guide's ready_check at this fleet. Only the check of
+// [BadImage] has a short timeout. The old disk that it is rolled back to passes at the first attempt.
 func (f *Fleet) Override(vmType string) string {
 	host, port, _ := net.SplitHostPort(f.Listener.Addr().String())
 	return fmt.Sprintf(`resource %q "db" {
-  ready_check = { host = %q, port = %s, path = "/health/db-${count.index + 1}", timeout = "2s" }
+  ready_check = {
+    host    = %q
+    port    = %s
+    path    = "/health/db-${count.index + 1}"
+    timeout = strcontains(var.image.url, %q) ? "2s" : "2m"
+  }
 }
-`, vmType, host, port)
+`, vmType, host, port, BadImage)
 }
 
 // VMs returns the VMs in the order of their names.
@@ -107,11 +114,14 @@ func (f *Fleet) serveHealth(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	vm := vms[i]
-	if _, asked := f.firstAsked[vm]; !asked {
-		f.firstAsked[vm] = time.Now()
+	if _, known := f.firstAsked[vm.BootDisk]; !known {
+		f.firstAsked[vm.BootDisk] = time.Now()
+	}
+	if !f.asked[vm] {
+		f.asked[vm] = true
 		f.history = append(f.history, vm.Name+" booted "+vm.Image)
 	}
-	if vm.Image == BadImage || time.Since(f.firstAsked[vm]) < startupTime {
+	if vm.Image == BadImage || time.Since(f.firstAsked[vm.BootDisk]) < startupTime {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
