@@ -17,7 +17,7 @@ import (
 
 // agentTimeout limits the single agent query of a refresh. The engine gives up on a silent agent by itself after
 // three seconds, so this only has to end a request that hangs. A slow response must not cost a VM its addresses.
-const agentTimeout = 20 * time.Second
+const agentTimeout = 10 * time.Second
 
 func diffAgent(cs *driver.ChangeSet) {
 	if !cs.Changes("agent") && tfvalue.Equal(cs.Values["agent"], cs.Prior["agent"]) {
