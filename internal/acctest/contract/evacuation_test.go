@@ -1,11 +1,14 @@
 package contract
 
 import (
+	"net/http"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // onNode renders a Proxmox VE guest whose node_names has one node.
@@ -69,4 +72,19 @@ func TestSweepOfEvacuation(t *testing.T) {
 			sweep.run(t, kind, evacuate, false, trials)
 		})
 	}
+}
+
+func TestEvacuationCarriesOnWhileAContainerListsItsDiskAsUnused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "container")
+	_, check := evacuate(r)
+	kill := r.engine.Inject(server.Rule{
+		Method: http.MethodPut, Path: "/lxc/.*/config$", Body: "unused0", Fault: r.Kill(acctest.BeforeEngineActs),
+	})
+	r.TryApply()
+	if kill.Fired() == 0 {
+		t.Fatal("the fault never fired")
+	}
+	r.Apply().ExpectWarning("was interrupted")
+	check()
 }

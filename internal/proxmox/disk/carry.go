@@ -75,6 +75,16 @@ func carriedUses(
 	return volumes, slices.DeleteFunc(uses, staysBehind), err
 }
 
+// IsReturning reports whether a volume that a container listed as unused was only detached by an interrupted move.
+// The disk's own apply attaches it again, or already has.
+func IsReturning(ctx context.Context, c *engine.Client, guest engine.Guest, volume string) bool {
+	if h, _ := holderOf(ctx, c, location{guest.Node, volume}); h != nil {
+		return true
+	}
+	attached, _, _ := carriedUses(ctx, c, guest) // After an error, the volume counts as unused.
+	return slices.Contains(attached, volume)
+}
+
 // CheckCarry fails if a VM has standalone disks that cannot be taken to the target node safely.
 func CheckCarry(ctx context.Context, c *engine.Client, guest engine.Guest, target string) error {
 	volumes, _, err := carriedUses(ctx, c, guest)

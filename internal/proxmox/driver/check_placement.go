@@ -42,6 +42,8 @@ func (m *Machine) checkMigration(ctx context.Context, cs *ChangeSet) {
 		case storage == nil || cs.Removes(slot) || slices.Contains(carried, volume):
 			continue
 		case storage.Shared:
+		case isUnused(slot) && !cs.Current.Owns(volume) && disk.IsReturning(ctx, m.Client, m.engineGuest(), volume):
+			continue
 		case !cs.Current.Owns(volume):
 			refuse(
 				fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
