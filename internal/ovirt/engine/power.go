@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wait"
@@ -22,9 +21,6 @@ const DefaultShutdownTimeout = 5 * time.Minute
 // nextRunGrace limits the wait for the engine to apply a stopped VM's pending changes. The engine
 // skips that step when another update holds the VM's lock.
 const nextRunGrace = 30 * time.Second
-
-// lateStopGrace is how long a slow engine gets to carry out a stop before the request is sent again.
-const lateStopGrace = 5 * time.Second
 
 // ErrShutdownTimeout means that a guest did not shut down in time and is still running.
 var ErrShutdownTimeout = errors.New("the guest did not shut down")
@@ -120,27 +116,8 @@ func (c *Client) sendStop(
 	ctx context.Context, id string, action api.Request[*api.Action], leadsTo ...api.VmStatus,
 ) error {
 	stopping := c.statusLookup(id, leadsTo...)
-	return c.sendPowerAction(ctx, id, action, stopping, waitForLateStop(id, stopping))
-}
-
-// waitForLateStop allows a stop whose response was lost some time to take effect. If the stop were
-// sent again at once, the first request could arrive after the VM has been started again.
-func waitForLateStop(id string, stopping LookupFunc) LookupFunc {
-	return func(ctx context.Context) (vm wire.Object, err error) {
-		deadline := time.Now().Add(lateStopGrace)
-		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {
-			// Only a read that began after the deadline shows that the stop has had its time.
-			overdue := time.Now().After(deadline)
-			vm, err = stopping(ctx)
-			return vm != nil || overdue, err
-		})
-		if err == nil && vm == nil {
-			generic.Warn(ctx, "A request to stop VM "+id+" got no response",
-				"It showed no effect, so it was sent again. If the engine still carries out the first one, "+
-					"the VM may stop once more; check that it runs if it should.")
-		}
-		return vm, err
-	}
+	afterLoss := allowLate(stopping, "stop VM "+id, "the VM may stop once more; check that it runs if it should")
+	return c.sendPowerAction(ctx, id, action, stopping, afterLoss)
 }
 
 // StopOptions says how a VM may be stopped.

@@ -155,7 +155,7 @@ func (b builder) create(ctx context.Context, r recipe, diskID string) error {
 		Os:          settings.Os,
 		Bios:        settings.Bios,
 	}
-	if _, err := engine.Post(ctx, b.client, api.AddVm(vm), b.client.LookupByRead(api.GetVm(b.vmID).Call)); err != nil {
+	if err := b.client.AddTemporaryVM(ctx, api.AddVm(vm), b.vmID); err != nil {
 		return fmt.Errorf("creating %s: %w", builderVMName, err)
 	}
 	// Sparse qcow2 suits every kind of storage, and the host converts a raw image.

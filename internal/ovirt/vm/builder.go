@@ -266,7 +266,7 @@ func (m *Machine) addBuilder(ctx context.Context, r rebuild, present *api.Disk) 
 	}
 	ctx = engine.TrackWrites(ctx)
 	request := api.AddVm(nil, api.AddVmParams{Clone: new(true)}).WithBody(body)
-	if _, err := engine.Post(ctx, m.client, request, m.client.LookupByRead(api.GetVm(id).Call)); err != nil {
+	if err := m.client.AddTemporaryVM(ctx, request, id); err != nil {
 		return nil, err
 	}
 	if _, err := m.client.WaitForStableVM(ctx, id); err != nil {
