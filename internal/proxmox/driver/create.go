@@ -258,6 +258,9 @@ func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) err
 
 func (a *createAttempts) run(ctx context.Context, id int64) error {
 	m := a.m
+	if a.uncertain && m.isTemporary {
+		m.allowLateCreate(ctx, id)
+	}
 	task, err := a.send(ctx, id)
 	sent := err == nil
 	if sent && task.UPID != "" {
@@ -280,6 +283,18 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 	taskLost := err != nil && sent && !errors.As(err, new(*engine.TaskError))
 	a.uncertain = a.uncertain || errors.Is(err, engine.ErrResponseLost) || taskLost
 	return err
+}
+
+// allowLateCreate gives a request whose response was lost some time to take its id. Once a temporary guest has
+// been deleted again, the engine would no longer refuse the first of two requests.
+func (m *Machine) allowLateCreate(ctx context.Context, id int64) {
+	deadline := time.Now().Add(lateRequestTime)
+	// Whatever the outcome, sending the request again shows whose the id is.
+	_ = wait.Until(ctx, m.Name+" to appear", func(ctx context.Context) (bool, error) {
+		overdue := time.Now().After(deadline)
+		free, err := m.Client.IDFree(ctx, id)
+		return !free || overdue, err
+	})
 }
 
 // mayHaveMadeIt reports whether a request with an unknown outcome created the guest, is still creating it, or

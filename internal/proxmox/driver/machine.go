@@ -44,6 +44,8 @@ type Machine struct {
 	// planned holds the planned values, and changes holds the change set of the plan or apply.
 	planned tfvalue.Object
 	changes *ChangeSet
+	// isTemporary is true for the helper of a rebuild.
+	isTemporary bool
 	// made lists the boot disks that this apply has made.
 	made []string
 	// observed is the guest at the start of an apply.

@@ -98,7 +98,7 @@ func (m *Machine) helperOf(note DiskNote) *Machine {
 	return &Machine{
 		Client: m.Client, ID: id, Node: m.Node, Name: fmt.Sprintf("%s%d-%s", RebuildHelperPrefix, m.ID, note.Origin),
 		Values: maps.Clone(m.Values), Timeouts: m.Timeouts, PrivateState: &PrivateState{},
-		guestType: m.guestType, layout: m.layout, power: Stopped,
+		guestType: m.guestType, layout: m.layout, power: Stopped, isTemporary: true,
 	}
 }
 

@@ -3,7 +3,9 @@ package vm_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -98,4 +100,31 @@ func TestWhatOnlyAPrunedSnapshotHeldIsReleased(t *testing.T) {
 	}
 	r.Destroy()
 	r.ExpectNothingLeft()
+}
+
+func TestATemporaryVMThatIsMadeLateIsNotLeftBehind(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.createGolden(9000, "pve", "local-lvm", "first")
+	r.createGolden(9001, "pve2", "local-lvm", "second")
+	r.Use(subjectWith(cloneOf(9000), rebuilds)).Apply()
+	// The engine acts when the provider asks for the id. If the provider first sends the request again, the
+	// engine acts after the apply.
+	actNow := server.Before(func() {
+		r.Sim.Jobs.FastForward()
+		r.Sim.WaitIdle()
+	})
+	late := func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+		read := r.Sim.Inject(server.Rule{Path: "/nextid$", Fault: actNow})
+		r.Sim.Inject(server.Rule{Path: "/clone$", Fault: server.Before(read.Remove)})
+		r.Sim.CarryOutLate(time.Hour)(w, req, engine)
+	}
+	// The engine refuses the first request, which asks for a clone straight onto the other node.
+	r.Sim.Inject(server.Rule{Path: "/clone$", Nth: 2, Fault: late})
+	r.Edit(cloneOf(9000), cloneOf(9001)).Apply()
+	r.Sim.Jobs.FastForward()
+	r.Sim.WaitIdle()
+	if guests := r.Sim.Guests(); len(guests) != 3 || r.dataIn("scsi0") != "second" {
+		t.Errorf("want the two templates and the rebuilt VM, and got %+v", guests)
+	}
 }
