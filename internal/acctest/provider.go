@@ -83,7 +83,8 @@ var findCLI = sync.OnceValues(func() (string, error) {
 			os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull),
 			os.Setenv("CHECKPOINT_DISABLE", "1"),
 			// Tests run side by side, and tofu's garbage collector and idle threads would take half of their time.
-			os.Setenv("GOGC", "800"),
+			// A much larger heap costs more in page faults than it saves.
+			os.Setenv("GOGC", "200"),
 			os.Setenv("GOMAXPROCS", "1"))
 	}
 	return "", errors.New(`neither tofu nor terraform is on PATH; "make test" installs one`)
