@@ -74,20 +74,9 @@ func TestBlockDomainGrowsAndDetachesButNeverShrinks(t *testing.T) {
 func TestLocalDomainIsRemovedWithoutFormatting(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	dataCenter := e.Write("POST", "/datacenters", body("name", "edge", "local", true))
-	cluster := e.Write("POST", "/clusters", body("name", "edge", "data_center.id", dataCenter.String("id")))
-	host := e.Write("POST", "/hosts", body("name", "edge", "address", "edge.example.test",
-		"root_password", "secret", "cluster.id", cluster.String("id")))
-	w := e.Workspace()
-	w.Configure(fmt.Sprintf(`
-resource "ovirt_storage_domain" "d" {
-  name         = "d"
-  host_id      = %q
-  storage_type = "localfs"
-  storage_path = "/data"
-}`, host.String("id"))).Apply()
+	w, dataCenterID := applyLocalDomain(e)
 	id := w.Attr(domain, "id")
 	w.Destroy()
 	w.Apply()
-	w.ExpectAttrs(domain, fields{"id": id, "status": "active", "data_center_id": dataCenter.String("id")})
+	w.ExpectAttrs(domain, fields{"id": id, "status": "active", "data_center_id": dataCenterID})
 }
