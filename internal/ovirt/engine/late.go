@@ -18,12 +18,9 @@ const lateGrace = 5 * time.Second
 // warning names it and the risk.
 func allowLate(findResult LookupFunc, request, risk string) LookupFunc {
 	return func(ctx context.Context) (result wire.Object, err error) {
-		deadline := time.Now().Add(lateGrace)
-		err = wait.Until(ctx, "the result of the request to "+request, func(ctx context.Context) (bool, error) {
-			// Only a read that began after the deadline shows that the request has had its time.
-			overdue := time.Now().After(deadline)
+		err = wait.AtMost(ctx, lateGrace, "the result of the request to "+request, func(ctx context.Context) (bool, error) {
 			result, err = findResult(ctx)
-			return result != nil || overdue, IgnoreNotFound(err)
+			return result != nil, IgnoreNotFound(err)
 		})
 		if err == nil && result == nil {
 			generic.Warn(ctx, "A request to "+request+" got no response",

@@ -288,12 +288,10 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 // allowLateCreate gives a request whose response was lost some time to take its id. Once a temporary guest has
 // been deleted again, the engine would no longer refuse the first of two requests.
 func (m *Machine) allowLateCreate(ctx context.Context, id int64) {
-	deadline := time.Now().Add(lateRequestTime)
 	// Whatever the outcome, sending the request again shows whose the id is.
-	_ = wait.Until(ctx, m.Name+" to appear", func(ctx context.Context) (bool, error) {
-		overdue := time.Now().After(deadline)
+	_ = wait.AtMost(ctx, lateRequestTime, m.Name+" to appear", func(ctx context.Context) (bool, error) {
 		free, err := m.Client.IDFree(ctx, id)
-		return !free || overdue, err
+		return !free, err
 	})
 }
 

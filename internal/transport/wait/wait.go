@@ -70,6 +70,17 @@ func Until(ctx context.Context, what string, check Check) error {
 	return poll(ctx, what, check, func() error { return Sleep(ctx, Pause(time.Since(start))) })
 }
 
+// AtMost is [Until], but also ends without an error once limit has passed. The last check begins after that,
+// because a slow response to an earlier one may be out of date.
+func AtMost(ctx context.Context, limit time.Duration, what string, check Check) error {
+	deadline := time.Now().Add(limit)
+	return Until(ctx, what, func(ctx context.Context) (bool, error) {
+		overdue := time.Now().After(deadline)
+		done, err := check(ctx)
+		return done || overdue, err
+	})
+}
+
 // poll is Until with any pause between the checks.
 func poll(ctx context.Context, what string, check Check, pause func() error) error {
 	start := time.Now()
